@@ -1,0 +1,104 @@
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { ALIGNMENT = 8, FIRST_BLOCK_SIZE = 1024, HUGE_PAGE_SIZE = 2 << 20 };
+
+struct hl_arena_block {
+	_Alignas(ALIGNMENT) struct hl_arena_block *previous;
+};
+
+static void *allocate_block(size_t size)
+{
+	if (size != HUGE_PAGE_SIZE)
+		return malloc(size);
+	/* An arena that has grown this far is read all over; one huge page saves 511 faults. */
+	void *block = aligned_alloc(HUGE_PAGE_SIZE, size);
+	if (block)
+		madvise(block, size, MADV_HUGEPAGE);
+	return block;
+}
+
+static bool add_block(struct hl_arena *arena, size_t wanted)
+{
+	size_t usual_size = HL_MAX(arena->next_block_size, FIRST_BLOCK_SIZE);
+	size_t size = HL_MAX(usual_size, wanted + sizeof(struct hl_arena_block));
+	struct hl_arena_block *block = allocate_block(size);
+	if (!block)
+		return false;
+	block->previous = arena->blocks;
+	*arena = (struct hl_arena){
+		.blocks = block,
+		.at = (char *)(block + 1),
+		.left = size - sizeof *block,
+		.next_block_size = HL_MIN(usual_size * 2, HUGE_PAGE_SIZE),
+	};
+	return true;
+}
+
+void *hl_arena_alloc(struct hl_arena *arena, size_t size)
+{
+	if (size > SIZE_MAX / 2)
+		return NULL;
+	size = HL_ALIGN_UP(size, ALIGNMENT);
+	if ((size > arena->left || !arena->at) && !add_block(arena, size))
+		return NULL;
+	void *memory = arena->at;
+	arena->at += size;
+	arena->left -= size;
+	return memory;
+}
+
+void *hl_arena_calloc(struct hl_arena *arena, size_t count, size_t size)
+{
+	size_t total;
+	if (__builtin_mul_overflow(count, size, &total))
+		return NULL;
+	void *memory = hl_arena_alloc(arena, total);
+	return memory ? memset(memory, 0, total) : NULL;
+}
+
+void *hl_arena_copy(struct hl_arena *arena, const void *data, size_t size)
+{
+	char *copy = size < SIZE_MAX ? hl_arena_alloc(arena, size + 1) : NULL;
+	if (!copy)
+		return NULL;
+	if (size)
+		memcpy(copy, data, size);
+	copy[size] = '\0';
+	return copy;
+}
+
+char *hl_arena_strdup(struct hl_arena *arena, const char *text)
+{
+	return hl_arena_copy(arena, text, strlen(text));
+}
+
+char *hl_arena_printf(struct hl_arena *arena, const char *format, ...)
+{
+	char *text;
+	va_list arguments;
+	va_start(arguments, format);
+	int length = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	if (length < 0)
+		return NULL;
+	char *copy = hl_arena_copy(arena, text, (size_t)length);
+	free(text);
+	return copy;
+}
+
+void hl_arena_deinit(struct hl_arena *arena)
+{
+	while (arena->blocks) {
+		struct hl_arena_block *block = arena->blocks;
+		arena->blocks = block->previous;
+		free(block);
+	}
+	*arena = (struct hl_arena){ 0 };
+}

@@ -1,0 +1,146 @@
+#include "base/file.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/random.h>
+
+#include "base/text.h"
+
+enum { READ_SIZE = 64 << 10 };
+
+int hl_write_all(int fd, const void *data, size_t size)
+{
+	for (const char *at = data; size;) {
+		ssize_t written = TEMP_FAILURE_RETRY(write(fd, at, size));
+		if (written < 0)
+			return errno;
+		at += written;
+		size -= (size_t)written;
+	}
+	return 0;
+}
+
+struct hl_error *hl_open_regular(const char *path, struct stat *status, int *fd)
+{
+	struct stat own_status;
+	if (!status)
+		status = &own_status;
+	if (stat(path, status) < 0)
+		return hl_error_os(errno, "%s", path);
+	if (S_ISREG(status->st_mode)) {
+		/* The path may be swapped after the first look, hence O_NONBLOCK and the second look. */
+		int opened = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+		if (opened < 0)
+			return hl_error_os(errno, "%s", path);
+		if (fstat(opened, status) == 0 && S_ISREG(status->st_mode)) {
+			*fd = opened;
+			return NULL;
+		}
+		close(opened);
+	}
+	return hl_error_new(HL_UNSUPPORTED, "%s: not a regular file", path);
+}
+
+struct hl_error *hl_read_fd(int fd, struct hl_out *contents)
+{
+	for (;;) {
+		char *at = hl_out_claim(contents, READ_SIZE);
+		HL_TRY_ALLOC(at);
+		ssize_t got = TEMP_FAILURE_RETRY(read(fd, at, READ_SIZE));
+		contents->size -= READ_SIZE - (size_t)HL_MAX(got, 0);
+		if (got <= 0)
+			return got ? hl_error_os(errno, "reading") : NULL;
+	}
+}
+
+struct hl_error *hl_read_file(const char *path, struct hl_out *contents)
+{
+	HL_AUTO_CLOSE int fd = -1;
+	HL_TRY(hl_open_regular(path, NULL, &fd));
+	return hl_error_wrap(hl_read_fd(fd, contents), "%s", path);
+}
+
+struct hl_error *hl_read_text_file(const char *path, char **text)
+{
+	HL_AUTO_OUT struct hl_out contents = { 0 };
+	HL_TRY(hl_read_file(path, &contents));
+	while (contents.size && isspace((unsigned char)contents.data[contents.size - 1]))
+		contents.size--;
+	HL_TRY_ALLOC(*text = strndup(contents.data, contents.size));
+	return NULL;
+}
+
+struct hl_error *hl_make_directories(const char *path, mode_t mode)
+{
+	HL_AUTO_FREE char *prefix = strdup(path);
+	HL_TRY_ALLOC(prefix);
+	for (char *end = prefix; *end;) {
+		end = strchrnul(end + 1, '/');
+		char ending = *end;
+		*end = '\0';
+		if (mkdir(prefix, mode) < 0 && errno != EEXIST)
+			return hl_error_os(errno, "creating %s", prefix);
+		*end = ending;
+	}
+	return NULL;
+}
+
+/* Not mkstemp(), whose fixed mode would have to be corrected by reading the process-wide umask. */
+static struct hl_error *open_temporary(struct hl_new_file *file, mode_t mode)
+{
+	uint64_t suffix;
+	if (getrandom(&suffix, sizeof suffix, 0) < 0)
+		return hl_error_os(errno, "naming a temporary file");
+	int folder_size = (int)(hl_base_name(file->path) - file->path);
+	HL_AUTO_FREE char *path = hl_format("%.*s.hotline-%016" PRIx64, folder_size, file->path, suffix);
+	HL_TRY_ALLOC(path);
+	file->out.fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	if (file->out.fd < 0)
+		return hl_error_os(errno, "creating %s", file->path);
+	file->temporary_path = HL_TAKE(path);
+	return NULL;
+}
+
+struct hl_error *hl_new_file_create(const char *path, mode_t mode, struct hl_new_file **out)
+{
+	HL_OWNED(hl_new_file) *file = calloc(1, sizeof *file);
+	HL_TRY_ALLOC(file);
+	file->out = hl_out_to_fd(-1);
+	HL_TRY_ALLOC(file->path = strdup(path));
+
+	struct stat status;
+	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+		file->out.fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+		if (file->out.fd < 0)
+			return hl_error_os(errno, "opening %s", path);
+	} else {
+		HL_TRY(open_temporary(file, mode));
+	}
+	*out = HL_TAKE(file);
+	return NULL;
+}
+
+struct hl_error *hl_new_file_commit(struct hl_new_file *file)
+{
+	HL_TRY(hl_error_wrap(hl_out_flush(&file->out), "%s", file->path));
+	if (file->temporary_path && rename(file->temporary_path, file->path) < 0)
+		return hl_error_os(errno, "creating %s", file->path);
+	free(HL_TAKE(file->temporary_path));
+	return NULL;
+}
+
+void hl_new_file_destroy(struct hl_new_file *file)
+{
+	if (!file)
+		return;
+	if (file->temporary_path)
+		unlink(file->temporary_path);
+	hl_close_fd(&file->out.fd);
+	hl_out_deinit(&file->out);
+	free(file->temporary_path);
+	free(file->path);
+	free(file);
+}

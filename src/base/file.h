@@ -1,0 +1,45 @@
+/* Reading files that others made, and writing files that appear whole or not at all. */
+#pragma once
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/cursor.h"
+#include "base/out.h"
+
+static inline void hl_close_fd(const int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+}
+#define HL_AUTO_CLOSE HL_CLEANUP(hl_close_fd)
+
+/* Returns 0 or an errno value. */
+int hl_write_all(int fd, const void *data, size_t size) HL_MUST_USE;
+
+/* Opens `path` to read if it is a regular file. A device or FIFO is never opened: that alone can
+ * block or have effects. `status` may be NULL. */
+struct hl_error *hl_open_regular(const char *path, struct stat *status, int *fd) HL_MUST_USE;
+
+/* Appends the rest of `fd` to `contents`. It does not trust the file's size, so it serves /proc. */
+struct hl_error *hl_read_fd(int fd, struct hl_out *contents) HL_MUST_USE;
+/* The same for a regular file. */
+struct hl_error *hl_read_file(const char *path, struct hl_out *contents) HL_MUST_USE;
+/* A small file, as in /proc and /sys, less the white space at its end. The caller frees `*text`. */
+struct hl_error *hl_read_text_file(const char *path, char **text) HL_MUST_USE;
+
+/* Makes `path` and its missing parents. */
+struct hl_error *hl_make_directories(const char *path, mode_t mode) HL_MUST_USE;
+
+/* A file that takes its name only when committed. An existing device or FIFO is written in place. */
+struct hl_new_file {
+	struct hl_out out; /* write through this, or straight to `out.fd` */
+	char *path, *temporary_path;
+};
+
+/* `mode` is limited by the umask. */
+struct hl_error *hl_new_file_create(const char *path, mode_t mode, struct hl_new_file **out) HL_MUST_USE;
+struct hl_error *hl_new_file_commit(struct hl_new_file *file) HL_MUST_USE;
+/* Removes the file unless it was committed. */
+void hl_new_file_destroy(struct hl_new_file *file);
+HL_DEFINE_OWNED(hl_new_file)

@@ -1,0 +1,135 @@
+#include "base/out.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/file.h"
+
+enum { FD_BUFFER_SIZE = 128 << 10, FIRST_MEMORY_SIZE = 128, MOST_DIGITS = 21 };
+
+static void drain(struct hl_out *out)
+{
+	if (!out->os_error)
+		out->os_error = hl_write_all(out->fd, out->data, out->size);
+	out->size = 0;
+}
+
+/* One byte beyond `size` stays free, for the NUL of hl_out_string() and vsnprintf(). */
+bool hl_out_make_room(struct hl_out *out, size_t size)
+{
+	if (out->has_fd)
+		drain(out);
+	if (out->os_error)
+		return false;
+	if (size < out->capacity - out->size)
+		return true;
+
+	size_t capacity = out->has_fd ? FD_BUFFER_SIZE : HL_MAX(out->capacity * 2, FIRST_MEMORY_SIZE);
+	capacity = HL_MAX(capacity, out->size + size + 1);
+	char *data = size < SIZE_MAX / 2 ? realloc(out->data, capacity) : NULL;
+	if (!data) {
+		out->os_error = ENOMEM;
+		return false;
+	}
+	out->data = data;
+	out->capacity = capacity;
+	return true;
+}
+
+struct hl_error *hl_out_flush(struct hl_out *out)
+{
+	if (out->has_fd)
+		drain(out);
+	if (out->os_error == ENOMEM)
+		return hl_error_nomem();
+	return out->os_error ? hl_error_os(out->os_error, "writing the output") : NULL;
+}
+
+void hl_out_deinit(struct hl_out *out)
+{
+	free(out->data);
+	*out = (struct hl_out){ 0 };
+}
+
+const char *hl_out_string(struct hl_out *out)
+{
+	char *end = hl_out_claim(out, 0);
+	if (!end || out->os_error)
+		return NULL;
+	*end = '\0';
+	return out->data;
+}
+
+static inline void put_aligned(struct hl_out *out, const char *start, const char *end, int width, char fill)
+{
+	long length = end - start;
+	hl_out_repeat(out, fill, width - length);
+	hl_out_bytes(out, start, (size_t)length);
+	hl_out_repeat(out, ' ', -width - length);
+}
+
+/* Writes backwards from `end`, and returns where the digits start. */
+static inline char *format_digits(char *end, uint64_t value, unsigned base)
+{
+	do {
+		*--end = "0123456789abcdef"[value % base];
+		value /= base;
+	} while (value);
+	return end;
+}
+
+static inline void put_number(struct hl_out *out, uint64_t value, unsigned base, int width, char fill)
+{
+	char buffer[MOST_DIGITS];
+	char *end = buffer + sizeof buffer;
+	put_aligned(out, format_digits(end, value, base), end, width, fill);
+}
+
+void hl_out_unsigned(struct hl_out *out, uint64_t value, int width)
+{
+	put_number(out, value, 10, width, ' ');
+}
+
+void hl_out_zero_padded(struct hl_out *out, uint64_t value, int digits)
+{
+	put_number(out, value, 10, digits, '0');
+}
+
+void hl_out_hex(struct hl_out *out, uint64_t value, int width)
+{
+	put_number(out, value, 16, width, ' ');
+}
+
+void hl_out_signed(struct hl_out *out, int64_t value, int width)
+{
+	char buffer[MOST_DIGITS];
+	char *end = buffer + sizeof buffer;
+	char *start = format_digits(end, value < 0 ? -(uint64_t)value : (uint64_t)value, 10);
+	if (value < 0)
+		*--start = '-';
+	put_aligned(out, start, end, width, ' ');
+}
+
+void hl_out_vprintf(struct hl_out *out, const char *format, va_list arguments)
+{
+	if (!hl_out_claim(out, 0))
+		return;
+	va_list first_try;
+	va_copy(first_try, arguments);
+	size_t room = out->capacity - out->size;
+	int length = vsnprintf(out->data + out->size, room, format, first_try);
+	va_end(first_try);
+	if (length < 0)
+		return;
+	char *at = hl_out_claim(out, (size_t)length);
+	if (at && (size_t)length >= room)
+		vsnprintf(at, (size_t)length + 1, format, arguments);
+}
+
+void hl_out_printf(struct hl_out *out, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	hl_out_vprintf(out, format, arguments);
+	va_end(arguments);
+}
