@@ -1,0 +1,68 @@
+/* One description of a command's options drives its parsing and its help. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+#include "base/vec.h"
+
+struct hl_string_list {
+	HL_VEC(const char *) strings;
+};
+
+enum hl_option_kind {
+	HL_OPTION_FLAG,	    /* bool; --no-NAME clears it (and --NAME clears one named "no-NAME") */
+	HL_OPTION_CHOICE,   /* enum hl_choice: a flag whose default depends on the input */
+	HL_OPTION_STRING,   /* const char * */
+	HL_OPTION_LIST,	    /* struct hl_string_list, one string for each use; freed after the command */
+	HL_OPTION_UNSIGNED, /* uint64_t */
+	HL_OPTION_REAL,	    /* double */
+	HL_OPTION_CUSTOM,   /* `parse` is given the field, and the value or NULL */
+	HL_OPTION_IGNORED,  /* perf's flag for what we do anyway */
+};
+
+enum hl_choice { HL_CHOICE_UNSET, HL_CHOICE_YES, HL_CHOICE_NO };
+
+static inline bool hl_chosen(enum hl_choice choice, bool by_default)
+{
+	return choice == HL_CHOICE_UNSET ? by_default : choice == HL_CHOICE_YES;
+}
+
+struct hl_option {
+	char letter;	  /* or 0 */
+	const char *name; /* or NULL */
+	enum hl_option_kind kind;
+	size_t field; /* offset in the group's settings */
+	/* What the help calls the value, or NULL if there is none. In [brackets] it is optional, and is
+	 * then the next word unless that begins with a dash. */
+	const char *value;
+	const char *help; /* NULL hides a second spelling */
+	struct hl_error *(*parse)(void *field, const char *value);
+};
+
+/* Ends a list of options or of groups. */
+#define HL_END_OF_LIST \
+	{              \
+		0      \
+	}
+
+struct hl_option_group {
+	const char *title;
+	const struct hl_option *options;
+	size_t settings; /* offset in the command's settings, so that commands can share a group */
+};
+
+struct hl_command;
+
+/* Fills `settings` from `argv`, whose first word is the command's name. Where two groups have the same
+ * spelling, the first wins. `*operands` is NULL-ended and points into `argv`, or is NULL if help was
+ * asked for. */
+struct hl_error *hl_options_parse(const struct hl_command *command, int argc, char **argv, void *settings,
+				  char ***operands) HL_MUST_USE;
+/* Frees the lists in `settings`. */
+void hl_options_deinit(const struct hl_command *command, void *settings);
+
+#define hl_options_foreach(group, option, command)                                                      \
+	for (const struct hl_option_group *group = (command)->groups; group && group->options; group++) \
+		for (const struct hl_option *option = group->options; option->letter || option->name;   \
+		     option++)
