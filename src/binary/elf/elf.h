@@ -1,0 +1,50 @@
+/* One open ELF file, of any CPU, word size and byte order. One thread at a time. */
+#pragma once
+
+#include <libelf.h>
+
+#include "base/address.h"
+#include "base/build_id.h"
+#include "base/cursor.h"
+#include "base/error.h"
+
+struct hl_elf;
+
+struct hl_elf_info {
+	const char *path;
+	uint16_t machine, type;
+	uint8_t word_size;
+	bool big_endian;
+	struct hl_elf_vaddr entry;
+	struct hl_build_id build_id;
+};
+
+struct hl_elf_section {
+	struct hl_bytes bytes; /* decompressed; they last as long as the file */
+	struct hl_elf_vaddr vaddr;
+};
+
+/* A compressed module (.ko.gz, .ko.xz, .ko.zst) is unpacked first. */
+struct hl_error *hl_elf_open(const char *path, struct hl_elf **out) HL_MUST_USE;
+/* `fd` is borrowed for the call only. `path` is for messages. */
+struct hl_error *hl_elf_open_fd(int fd, const char *path, struct hl_elf **out) HL_MUST_USE;
+/* Copies `bytes`. */
+struct hl_error *hl_elf_open_memory(struct hl_bytes bytes, const char *path, struct hl_elf **out) HL_MUST_USE;
+void hl_elf_destroy(struct hl_elf *elf);
+HL_DEFINE_OWNED(hl_elf)
+
+const struct hl_elf_info *hl_elf_info(const struct hl_elf *elf);
+/* For libelf and libdw. Borrowed. */
+Elf *hl_elf_handle(const struct hl_elf *elf);
+
+/* False if there is no such section, or it has no bytes in this file. */
+bool hl_elf_section(struct hl_elf *elf, const char *name, struct hl_elf_section *out);
+/* The first segment of a type such as PT_GNU_EH_FRAME, for files without section headers. */
+bool hl_elf_segment(const struct hl_elf *elf, uint32_t type, struct hl_elf_section *out);
+/* From `vaddr` to the end of the loaded segment that holds it. Empty if none does. */
+struct hl_bytes hl_elf_bytes_at(const struct hl_elf *elf, struct hl_elf_vaddr vaddr);
+
+/* Each segment has its own distance between offset and address, so these go through the one that holds
+ * the input. False if none does. */
+bool hl_elf_offset_to_vaddr(const struct hl_elf *elf, struct hl_file_off offset, struct hl_elf_vaddr *out);
+bool hl_elf_vaddr_to_offset(const struct hl_elf *elf, struct hl_elf_vaddr vaddr, struct hl_file_off *out);

@@ -1,0 +1,26 @@
+/* Puts records from several buffers into time order.
+ *
+ * CPUs fill separate buffers, which are emptied one after another in a round. A record can still be
+ * older than one from the round before, but not than one from the round before that. Only small keys
+ * are sorted; the owner keeps each record's bytes alive until it has been popped. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct hl_order;
+
+struct hl_error *hl_order_create(struct hl_order **out) HL_MUST_USE;
+void hl_order_destroy(struct hl_order *order);
+HL_DEFINE_OWNED(hl_order)
+
+/* Equal times keep the order of their pushes. False if memory runs out. */
+bool hl_order_push(struct hl_order *order, uint64_t time, const void *item) HL_MUST_USE;
+/* Releases the items no newer than the newest one pushed before the previous call. So every item is
+ * released by the end of the round after its own. */
+struct hl_error *hl_order_end_round(struct hl_order *order) HL_MUST_USE;
+struct hl_error *hl_order_release_all(struct hl_order *order) HL_MUST_USE;
+/* The oldest released item, or NULL. Pop them all before pushing again. */
+const void *hl_order_pop(struct hl_order *order);

@@ -1,0 +1,76 @@
+/* What a recording says about itself: its events, its machine and its files. A reader fills it as the
+ * facts arrive, so in a pipe it grows with the stream. A recorder fills it for the writer. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/build_id.h"
+#include "base/cursor.h"
+#include "base/error.h"
+#include "base/vec.h"
+#include "perfdata/abi.h"
+
+enum { HL_ATTR_MAX_SIZE = 176 };
+
+/* One thing that was counted. Its address never changes. */
+struct hl_event {
+	uint32_t index; /* in the recording's `events` */
+	union {		/* in this host's byte order and bit-field layout, zero-extended */
+		struct perf_event_attr attr;
+		uint8_t attr_bytes[HL_ATTR_MAX_SIZE];
+	};
+	const char *name; /* never NULL: made from the attribute if the file gives none */
+	HL_VEC(uint64_t) ids;
+	const struct hl_event *leader; /* of its group; itself if it has none */
+	uint32_t group_size;	       /* on a leader; otherwise 0 */
+	const char *group_name;	       /* or NULL */
+	bool is_waiting;	       /* its periods are nanoseconds spent blocked */
+};
+
+bool hl_attr_has_flag(const struct perf_event_attr *attr, enum hl_attr_flag flag);
+void hl_attr_set_flag(struct perf_event_attr *attr, enum hl_attr_flag flag, bool value);
+
+/* Which file a path meant: an entry of the build-ID table, or one of our notes. */
+struct hl_recorded_file {
+	const char *path;
+	uint8_t cpu_mode; /* PERF_RECORD_MISC_USER, _KERNEL... */
+	struct hl_build_id build_id;
+
+	/* Only notes have the rest. */
+	uint32_t pid;	/* the one process that this is about, or 0 for all */
+	uint64_t inode; /* with `device`, the one file of this path that this is about, or 0 for all */
+	uint64_t device;
+	/* Where the store keeps a file that has no build ID: the hash of a binary's content, or a name
+	 * unique to the run for a JIT map, which is still growing when it is noted. */
+	struct hl_build_id store_key;
+	struct hl_bytes contents; /* the vDSO, which is no file */
+};
+
+struct hl_recording {
+	bool big_endian, is_pipe;
+	uint32_t hotline_version; /* of our notes; 0 if another tool wrote the file */
+	uint64_t written_at;	  /* the file's time in seconds since 1970, or 0 if unknown */
+
+	HL_VEC(struct hl_event *) events;
+	HL_VEC(struct hl_recorded_file) files; /* only grows */
+
+	/* NULL or empty until known. */
+	const char *arch, *hostname, *os_release;
+	struct hl_bytes tracing_data;
+
+	struct hl_arena arena; /* owns the strings and bytes above */
+};
+
+struct hl_error *hl_recording_create(struct hl_recording **out) HL_MUST_USE;
+void hl_recording_destroy(struct hl_recording *recording);
+HL_DEFINE_OWNED(hl_recording)
+
+/* `name` is copied, and may be NULL. Reads `attr->size` bytes of `attr`. */
+struct hl_error *hl_recording_add_event(struct hl_recording *recording, const struct perf_event_attr *attr,
+					const char *name, struct hl_event **out) HL_MUST_USE;
+struct hl_error *hl_recording_add_id(struct hl_recording *recording, struct hl_event *event, uint64_t id)
+	HL_MUST_USE;
+/* Copies the path and the contents. */
+struct hl_error *hl_recording_add_file(struct hl_recording *recording, const struct hl_recorded_file *file)
+	HL_MUST_USE;
+/* NULL if no event has that id. */
+const struct hl_event *hl_recording_event_by_id(const struct hl_recording *recording, uint64_t id);

@@ -1,0 +1,24 @@
+/* A hit is a sample once its thread and frames are known: what profiles count and `script` prints. */
+#pragma once
+
+#include "perfdata/sample.h"
+#include "stream/frames.h"
+
+/* It lasts until the next one, but its strings last as long as its stream. */
+struct hl_hit {
+	/* With its final chain: merged, unwound and joined. Never NULL; an import fills what it knows. */
+	const struct hl_sample *sample;
+	/* A sample with counter values makes one hit for each, with that counter's event and increase. */
+	const struct hl_event *event;
+	uint64_t period;
+
+	/* Within one stream, equal strings are equal pointers. */
+	const char *comm;   /* the thread's name at that time; ":TID" if it has none yet */
+	const char *cgroup; /* or NULL */
+	/* For a thread with no name yet, where its first will be stored; it may stay NULL. Else NULL. */
+	const char *const *first_comm;
+
+	hl_frame_id leaf;      /* the sampled address */
+	struct hl_stack stack; /* begins with the leaf, unless it is empty as the sample has no chain */
+	enum hl_stack_end stack_end;
+};
