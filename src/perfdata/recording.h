@@ -6,6 +6,7 @@
 #include "base/build_id.h"
 #include "base/cursor.h"
 #include "base/error.h"
+#include "base/map.h"
 #include "base/vec.h"
 #include "perfdata/abi.h"
 
@@ -45,6 +46,18 @@ struct hl_recorded_file {
 	struct hl_bytes contents; /* the vDSO, which is no file */
 };
 
+/* A source of events, as /sys/bus/event_source lists them. */
+struct hl_pmu {
+	uint32_t type;
+	const char *name;
+};
+
+/* The clock of the records, and the time of day, read at one moment. */
+struct hl_clock_reference {
+	uint32_t clock;
+	uint64_t wall_ns, clock_ns; /* `wall_ns` is 0 if there is no reference */
+};
+
 struct hl_recording {
 	bool big_endian, is_pipe;
 	uint32_t hotline_version; /* of our notes; 0 if another tool wrote the file */
@@ -55,9 +68,20 @@ struct hl_recording {
 
 	/* NULL or empty until known. */
 	const char *arch, *hostname, *os_release;
-	struct hl_bytes tracing_data;
+	struct hl_bytes tracing_data; /* see tracing.h */
+	const char *tool_version, *cpu_description, *cpu_id;
+	uint32_t cpus_available, cpus_online;
+	uint64_t memory_kib;
+	HL_VEC(const char *) command_line;
+	HL_VEC(struct hl_pmu) pmus;
+	struct hl_clock_reference clock;
 
-	struct hl_arena arena; /* owns the strings and bytes above */
+	/* Only a reader fills these. */
+	uint64_t data_offset, data_size;
+	struct hl_bytes features[HL_FEATURE_COUNT]; /* as stored; `data` is NULL for an absent one */
+
+	HL_MAP(struct hl_event *) events_by_id; /* private */
+	struct hl_arena arena;			/* owns the strings and bytes above */
 };
 
 struct hl_error *hl_recording_create(struct hl_recording **out) HL_MUST_USE;
@@ -72,5 +96,8 @@ struct hl_error *hl_recording_add_id(struct hl_recording *recording, struct hl_e
 /* Copies the path and the contents. */
 struct hl_error *hl_recording_add_file(struct hl_recording *recording, const struct hl_recorded_file *file)
 	HL_MUST_USE;
+/* Makes `count` events, from `first` on, one group. Does nothing if there are not that many. */
+void hl_recording_group_events(struct hl_recording *recording, uint32_t first, uint32_t count,
+			       const char *name);
 /* NULL if no event has that id. */
 const struct hl_event *hl_recording_event_by_id(const struct hl_recording *recording, uint64_t id);
