@@ -44,7 +44,8 @@ struct hl_symbol {
 	const char *name; /* as linked; NULL for a function known only by its unwind entry */
 	struct hl_file_off start;
 	uint64_t size;
-	bool is_ambiguous; /* other code had this address at another time, or was folded into it */
+	bool is_ambiguous; /* other code had this address at another time */
+	bool is_ifunc;	   /* the code only chooses which function the name will mean */
 };
 
 /* The function that holds `offset`. False if not even its bounds are known. */
@@ -52,6 +53,25 @@ bool hl_image_symbol(struct hl_image *image, struct hl_file_off offset, struct h
 /* Calls `visit` for each named function in address order, until it returns false. */
 void hl_image_each_symbol(struct hl_image *image,
 			  bool (*visit)(void *context, const struct hl_symbol *symbol), void *context);
+
+/* Calls `visit` for the other names of the function that holds `offset`, until it returns false: its
+ * aliases, and any functions that the linker folded into it. A symbol table cannot tell these apart. */
+void hl_image_each_alias(struct hl_image *image, struct hl_file_off offset,
+			 bool (*visit)(void *context, const struct hl_symbol *symbol), void *context);
+
+/* A variable's symbol. It has no offset, as .bss is not in the file. */
+struct hl_data_symbol {
+	const char *name;
+	struct hl_elf_vaddr start;
+	uint64_t size;
+};
+
+bool hl_image_data_symbol(struct hl_image *image, struct hl_elf_vaddr vaddr, struct hl_data_symbol *out);
+/* Lookups by the name as linked, with or without its "@VERSION"; aliases count. They read the whole
+ * table. Several static functions can have one name, so each is visited, until `visit` returns false. */
+void hl_image_each_symbol_named(struct hl_image *image, const char *name,
+				bool (*visit)(void *context, const struct hl_symbol *symbol), void *context);
+bool hl_image_data_symbol_named(struct hl_image *image, const char *name, struct hl_data_symbol *out);
 
 /* Lines and inlined frames, from whatever the image has. The array lasts until the next call. */
 struct hl_source_frames hl_image_source_frames(struct hl_image *image, struct hl_file_off offset);

@@ -47,6 +47,9 @@ HL_DEFINE_OWNED(hl_images)
 /* The image that `spec` describes, new or known. It touches no file. */
 struct hl_error *hl_images_get(struct hl_images *images, const struct hl_image_spec *spec,
 			       struct hl_image **out) HL_MUST_USE;
+/* The image of a file that the user named. It is opened at once, and may be a debug file or a module. */
+struct hl_error *hl_images_open(struct hl_images *images, const char *path, struct hl_image **out)
+	HL_MUST_USE;
 /* Tells an image that had no identity what a later part of the recording says. If a file was already
  * chosen and is another build, it is dropped. */
 void hl_image_identify(struct hl_image *image, const struct hl_build_id *build_id,

@@ -1,0 +1,58 @@
+/* The store keeps the files that recordings need, so that they outlive rebuilds, upgrades and containers.
+ * It is perf's ~/.debug, and shared with it:
+ *
+ *	PATH/ID/elf			one folder for each build, with a file for each kind below
+ *	.build-id/AB/CDEF...		a link to that folder
+ *
+ * Files appear whole or not at all, so any number of processes may write at once. They are private to
+ * their owner. A store holds no state but its place, so any thread may use it. */
+#pragma once
+
+#include "base/build_id.h"
+#include "base/cursor.h"
+#include "base/error.h"
+
+struct hl_store;
+
+enum hl_store_kind {
+	HL_STORE_ELF, /* a program, a library, a module (still compressed) or vmlinux */
+	HL_STORE_DEBUG,
+	HL_STORE_VDSO,
+	HL_STORE_KALLSYMS,
+	/* These two grow, so adding one again replaces it. Other kinds are kept if they are there. */
+	HL_STORE_PERF_MAP,
+	HL_STORE_JITDUMP,
+	HL_STORE_KIND_COUNT,
+};
+
+struct hl_store_item {
+	enum hl_store_kind kind;
+	const char *path;      /* as recorded, or "[vdso]"; it cannot lead outside the store */
+	struct hl_build_id id; /* the build ID, or else a store key */
+};
+
+/* NULL means ~/.debug. Nothing is created until something is added. */
+struct hl_error *hl_store_create(const char *directory, struct hl_store **out) HL_MUST_USE;
+void hl_store_destroy(struct hl_store *store);
+HL_DEFINE_OWNED(hl_store)
+const char *hl_store_directory(const struct hl_store *store);
+
+/* The store key of a binary with no build ID: a hash of its content. */
+struct hl_build_id hl_store_key_of_bytes(struct hl_bytes contents);
+struct hl_error *hl_store_key_of_file(int fd, struct hl_build_id *out) HL_MUST_USE;
+/* A key that nothing else has, for a JIT's file, which is still growing when it is noted. */
+struct hl_error *hl_store_new_key(struct hl_build_id *out) HL_MUST_USE;
+
+/* Copies the whole of a regular file, by reflink where the file system can. `fd` keeps its position. A
+ * binary that no longer has the item's ID, because it was overwritten in place, is refused. */
+struct hl_error *hl_store_add_file(const struct hl_store *store, const struct hl_store_item *item, int fd)
+	HL_MUST_USE;
+struct hl_error *hl_store_add_bytes(const struct hl_store *store, const struct hl_store_item *item,
+				    struct hl_bytes contents) HL_MUST_USE;
+/* Keeps this machine's /proc/kallsyms under its kernel's build ID. That takes some 60 ms once for each
+ * kernel. It does nothing where the kernel hides its addresses or has no ID. */
+struct hl_error *hl_store_add_kallsyms(const struct hl_store *store) HL_MUST_USE;
+
+/* The path of a kept file, to free; or NULL. The caller checks the file's identity. */
+char *hl_store_find(const struct hl_store *store, enum hl_store_kind kind, const struct hl_build_id *id)
+	HL_MUST_USE;
