@@ -5,7 +5,7 @@ add_library(hotline_dependencies INTERFACE)
 
 # Linked as usual: these are needed by most commands, or cost next to nothing to load.
 pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET
-  libelf libdw libzstd zlib liblzma jansson libprotobuf-c ncursesw)
+  libelf libdw libzstd zlib libisal liblzma jansson libprotobuf-c ncursesw)
 pkg_check_modules(XXHASH REQUIRED libxxhash)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 target_link_libraries(hotline_dependencies INTERFACE
