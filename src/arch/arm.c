@@ -1,0 +1,50 @@
+#include "arch/table.h"
+
+static const struct hl_reg_info aarch64_regs[] = {
+	HL_TEN_REGS("x", ),	HL_TEN_REGS("x", 1),	HL_TEN_REGS("x", 2),
+	HL_PLAIN_REG("lr", 30), HL_PLAIN_REG("sp", 31), { "pc", HL_NO_REG, 32 },
+};
+
+const struct hl_arch hl_arch_aarch64 = {
+	.name = "aarch64",
+	.elf_machine = EM_AARCH64,
+	.word_size = 8,
+	.pc = { .dwarf = HL_NO_REG, .perf = 32 },
+	.sp = { .dwarf = 31, .perf = 31 },
+	.fp = { .dwarf = 29, .perf = 29 },
+	.link = { .dwarf = 30, .perf = 30 },
+	.unwind_regs = HL_LOW_BITS(33),
+	.compat = &hl_arch_arm,
+	.regs = aarch64_regs,
+	.reg_count = HL_COUNT_OF(aarch64_regs),
+	.return_address_mask = HL_LOW_BITS(48),
+	/* The record may lie anywhere in its frame, so `caller_sp` is only a lower bound. */
+	.frame_record = { .exists = true, .saved_fp = 0, .return_address = 8, .caller_sp = 16 },
+	.sigreturn = {
+		.code = "\x68\x11\x80\xd2\x01\x00\x00\xd4", /* mov x8, #139; svc #0 */
+		.code_size = 8,
+		.saved_at = 312,
+		.saved_count = 33,
+		.pc_index = 32,
+	},
+};
+
+static const struct hl_reg_info arm_regs[] = {
+	HL_TEN_REGS("r", ),	HL_PLAIN_REG("r10", 10), HL_PLAIN_REG("fp", 11), HL_PLAIN_REG("ip", 12),
+	HL_PLAIN_REG("sp", 13), HL_PLAIN_REG("lr", 14),	 HL_PLAIN_REG("pc", 15),
+};
+
+/* ARM and Thumb code, and gcc and clang, all lay out frame records differently. */
+const struct hl_arch hl_arch_arm = {
+	.name = "arm",
+	.elf_machine = EM_ARM,
+	.word_size = 4,
+	.pc = { .dwarf = 15, .perf = 15 },
+	.sp = { .dwarf = 13, .perf = 13 },
+	.fp = { .dwarf = 11, .perf = 11 },
+	.link = { .dwarf = 14, .perf = 14 },
+	.unwind_regs = HL_LOW_BITS(16),
+	.regs = arm_regs,
+	.reg_count = HL_COUNT_OF(arm_regs),
+	.return_address_mask = UINT32_MAX - 1, /* bit 0 says "Thumb" */
+};

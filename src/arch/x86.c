@@ -1,0 +1,58 @@
+#include "arch/table.h"
+
+static const struct hl_reg_info x86_64_regs[] = {
+	{ "AX", 0, 10 },    { "BX", 3, 5 },	{ "CX", 2, 11 },    { "DX", 1, 12 },	{ "SI", 4, 13 },
+	{ "DI", 5, 14 },    { "BP", 6, 4 },	{ "SP", 7, 19 },    { "IP", 16, 16 },	HL_OTHER_REG("FLAGS"),
+	HL_OTHER_REG("CS"), HL_OTHER_REG("SS"), HL_OTHER_REG("DS"), HL_OTHER_REG("ES"), HL_OTHER_REG("FS"),
+	HL_OTHER_REG("GS"), { "R8", 8, 9 },	{ "R9", 9, 8 },	    { "R10", 10, 7 },	{ "R11", 11, 6 },
+	{ "R12", 12, 3 },   { "R13", 13, 2 },	{ "R14", 14, 1 },   { "R15", 15, 0 },
+};
+
+/* struct sigcontext: r8 to r15, rdi, rsi, rbp, rbx, rdx, rax, rcx, rsp, rip */
+static const uint8_t x86_64_sigcontext[] = { 8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7, 16 };
+
+const struct hl_arch hl_arch_x86_64 = {
+	.name = "x86_64",
+	.elf_machine = EM_X86_64,
+	.word_size = 8,
+	.pc = { .dwarf = 16, .perf = 8 },
+	.sp = { .dwarf = 7, .perf = 7 },
+	.fp = { .dwarf = 6, .perf = 6 },
+	.link = { HL_NO_REG, HL_NO_REG },
+	.unwind_regs = HL_LOW_BITS(9) | HL_LOW_BITS(8) << 16,
+	.compat = &hl_arch_i386,
+	.regs = x86_64_regs,
+	.reg_count = HL_COUNT_OF(x86_64_regs),
+	.return_address_mask = UINT64_MAX,
+	.frame_record = { .exists = true, .saved_fp = 0, .return_address = 8, .caller_sp = 16 },
+	.sigreturn = {
+		.code = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", /* mov $15, %rax; syscall */
+		.code_size = 9,
+		.saved_at = 40,
+		.saved_count = HL_COUNT_OF(x86_64_sigcontext),
+		.pc_index = 16,
+		.saved = x86_64_sigcontext,
+	},
+};
+
+static const struct hl_reg_info i386_regs[] = {
+	{ "AX", 0, 6 },	    { "BX", 3, 0 },	   { "CX", 1, 1 },     { "DX", 2, 2 },
+	{ "SI", 6, 3 },	    { "DI", 7, 4 },	   { "BP", 5, 5 },     { "SP", 4, 15 },
+	{ "IP", 8, 12 },    HL_OTHER_REG("FLAGS"), HL_OTHER_REG("CS"), HL_OTHER_REG("SS"),
+	HL_OTHER_REG("DS"), HL_OTHER_REG("ES"),	   HL_OTHER_REG("FS"), HL_OTHER_REG("GS"),
+};
+
+const struct hl_arch hl_arch_i386 = {
+	.name = "i386",
+	.elf_machine = EM_386,
+	.word_size = 4,
+	.pc = { .dwarf = 8, .perf = 8 },
+	.sp = { .dwarf = 4, .perf = 7 },
+	.fp = { .dwarf = 5, .perf = 6 },
+	.link = { HL_NO_REG, HL_NO_REG },
+	.unwind_regs = HL_LOW_BITS(9),
+	.regs = i386_regs,
+	.reg_count = HL_COUNT_OF(i386_regs),
+	.return_address_mask = UINT32_MAX,
+	.frame_record = { .exists = true, .saved_fp = 0, .return_address = 4, .caller_sp = 8 },
+};
