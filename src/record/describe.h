@@ -1,0 +1,27 @@
+/* Describes what already runs as the records that the kernel would have written for it. A task that has
+ * ended, or that we may not look at, gives none. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "perfdata/encode.h"
+
+/* Each call appends to `out`, which is in memory. */
+struct hl_describer {
+	struct hl_out *out;
+	const struct hl_event *event; /* the records' owner, which decides their trailer */
+	uint64_t time;		      /* 0 for "before everything" */
+	bool wants_data_mappings;
+};
+
+/* FORK and COMM for each thread, and then the mappings. */
+struct hl_error *hl_describe_process(const struct hl_describer *describer, pid_t pid) HL_MUST_USE;
+/* MMAP2 for each executable mapping, with its real file offset. */
+struct hl_error *hl_describe_mappings(const struct hl_describer *describer, pid_t pid) HL_MUST_USE;
+/* COMM. */
+void hl_describe_name(const struct hl_describer *describer, pid_t pid, pid_t tid, const char *name,
+		      bool is_exec);
+/* The kernel's own mapping, and its modules'. */
+struct hl_error *hl_describe_kernel(const struct hl_describer *describer) HL_MUST_USE;
+/* CGROUP for each cgroup. */
+struct hl_error *hl_describe_cgroups(const struct hl_describer *describer) HL_MUST_USE;

@@ -1,0 +1,88 @@
+#include "record/procfs.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+struct hl_proc_path hl_proc_path(pid_t tid, const char *format, ...)
+{
+	struct hl_proc_path path;
+	int used = snprintf(path.text, sizeof path.text, "/proc/%d/", tid);
+	va_list arguments;
+	va_start(arguments, format);
+	vsnprintf(path.text + used, sizeof path.text - (size_t)used, format, arguments);
+	va_end(arguments);
+	return path;
+}
+
+static struct hl_error *list_numbers(const char *path, struct hl_pids *out)
+{
+	DIR *folder = opendir(path);
+	if (!folder)
+		return errno == EMFILE || errno == ENOMEM ? hl_error_os(errno, "%s", path) : NULL;
+	bool fits = true;
+	for (struct dirent *entry; fits && (entry = readdir(folder));) {
+		uint64_t number;
+		if (hl_parse_unsigned(entry->d_name, 10, &number))
+			fits = hl_vec_push(&out->ids, (pid_t)number);
+	}
+	closedir(folder);
+	HL_TRY_ALLOC(fits);
+	return NULL;
+}
+
+struct hl_error *hl_proc_processes(struct hl_pids *out)
+{
+	return list_numbers("/proc", out);
+}
+
+struct hl_error *hl_proc_threads(pid_t pid, struct hl_pids *out)
+{
+	return list_numbers(hl_proc_path(pid, "task").text, out);
+}
+
+/* What follows `label`, or "" if this kernel has no such line. */
+static const char *field(const char *status, const char *label)
+{
+	const char *found = strstr(status, label);
+	return found ? found + strlen(label) : "";
+}
+
+static long last_number(const char *line)
+{
+	const char *tab = memrchr(line, '\t', strcspn(line, "\n"));
+	return strtol(tab ? tab : line, NULL, 10);
+}
+
+/* The status file escapes a name's backslashes and line ends. */
+static void unescape_name(const char *line, struct hl_proc_status *out)
+{
+	for (size_t size = 0; *line && *line != '\n' && size < sizeof out->name - 1; line++) {
+		bool is_escaped = *line == '\\' && line[1];
+		line += is_escaped;
+		out->name[size++] = is_escaped && *line == 'n' ? '\n' : *line;
+	}
+}
+
+bool hl_proc_status(pid_t tid, struct hl_proc_status *out)
+{
+	HL_AUTO_FREE char *status = NULL;
+	HL_OWNED(hl_error) *error = hl_read_text_file(hl_proc_path(tid, "status").text, &status);
+	if (error)
+		return false;
+	*out = (struct hl_proc_status){
+		.state = *field(status, "\nState:\t"),
+		.pid = (pid_t)last_number(field(status, "\nTgid:")),
+		.parent_pid = (pid_t)last_number(field(status, "\nPPid:")),
+		.own_pid = (pid_t)last_number(field(status, "\nNStgid:")),
+		.uid = (uid_t)strtol(field(status, "\nUid:"), NULL, 10),
+		.file_uid = (uid_t)last_number(field(status, "\nUid:")),
+	};
+	if (!out->own_pid)
+		out->own_pid = out->pid;
+	unescape_name(field(status, "Name:\t"), out);
+	return true;
+}
