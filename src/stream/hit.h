@@ -20,5 +20,8 @@ struct hl_hit {
 
 	hl_frame_id leaf;      /* the sampled address */
 	struct hl_stack stack; /* begins with the leaf, unless it is empty as the sample has no chain */
+	/* The chain alone. It differs where the chain does not begin at the sampled address: a precise event
+	 * corrects that address but not the chain, and a chain may leave out the kernel. */
+	struct hl_stack recorded_stack;
 	enum hl_stack_end stack_end;
 };
