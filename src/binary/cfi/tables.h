@@ -4,6 +4,7 @@
  * arm64's signed return addresses. An entry is found and decoded on first need. */
 #pragma once
 
+#include "binary/cfi/row.h"
 #include "binary/elf/elf.h"
 
 struct hl_unwind_tables;
@@ -20,3 +21,6 @@ HL_DEFINE_OWNED(hl_unwind_tables)
 /* The bounds of the function that holds `vaddr`. False if no entry covers it. */
 bool hl_unwind_tables_bounds(struct hl_unwind_tables *tables, struct hl_elf_vaddr vaddr,
 			     struct hl_elf_vaddr *start, struct hl_elf_vaddr *end);
+/* The rules at `vaddr`. Their expressions last as long as the tables' bytes. */
+enum hl_cfi_result hl_unwind_tables_row(struct hl_unwind_tables *tables, struct hl_elf_vaddr vaddr,
+					struct hl_cfi_row *out);
