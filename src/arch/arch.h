@@ -20,6 +20,7 @@ struct hl_reg_info {
 /* What a frame pointer points at. The distances are in bytes from it. */
 struct hl_frame_record {
 	bool exists; /* false where compilers do not agree on one layout */
+	bool floats; /* it may lie anywhere in its frame, so `caller_sp` is only a lower bound */
 	int8_t saved_fp, return_address, caller_sp;
 };
 

@@ -11,11 +11,20 @@ struct hl_code_place {
 	struct hl_file_off offset;
 };
 
+/* More of a thread's stack, copied at another moment than the sample. */
+struct hl_stack_copy {
+	struct hl_addr start;
+	struct hl_bytes bytes;
+};
+
 struct hl_unwind_input {
 	const struct hl_arch *arch; /* the recording's; `regs.abi` may select its 32-bit twin */
 	bool big_endian;
 	struct hl_sample_regs regs;
 	struct hl_bytes stack; /* from the stack pointer up */
+	/* Optional. It is used where `stack` ends, provided that the return addresses in both agree. A stack
+	 * that it completes is HL_STACK_RECONSTRUCTED. */
+	struct hl_stack_copy beyond;
 	uint32_t pid, tid;
 	uint64_t time;
 
@@ -36,6 +45,9 @@ struct hl_unwinder;
 struct hl_error *hl_unwinder_create(struct hl_unwinder **out) HL_MUST_USE;
 void hl_unwinder_destroy(struct hl_unwinder *unwinder);
 HL_DEFINE_OWNED(hl_unwinder)
+
+/* The sample's stack pointer, or 0 if it has none. */
+struct hl_addr hl_unwind_stack_pointer(const struct hl_unwind_input *input);
 
 void hl_unwind(struct hl_unwinder *unwinder, const struct hl_unwind_input *input, struct hl_unwound *out);
 
