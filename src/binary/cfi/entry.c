@@ -80,7 +80,7 @@ static bool read_entry(const struct hl_cfi_section *section, uint64_t offset, st
 		out->cie_offset = here - distance;
 		out->is_cie = distance == 0;
 	}
-	return out->body.at && !out->body.overrun;
+	return !out->body.overrun;
 }
 
 /* Each letter after the "z" announces one item of `data`. */
@@ -121,8 +121,10 @@ static bool read_cie(const struct hl_cfi_section *section, uint64_t offset, stru
 
 	*out = (struct hl_cie){ .address_encoding = DW_EH_PE_absptr };
 	uint8_t version = hl_read_u8(&header);
+	if (version < 1 || version > 4)
+		return false;
 	const char *augmentation = hl_read_string(&header);
-	if (version >= 4) {
+	if (version == 4) {
 		out->address_encoding = hl_read_u8(&header) == 4 ? DW_EH_PE_udata4 : DW_EH_PE_udata8;
 		hl_read_u8(&header); /* the size of a segment selector */
 	}
@@ -137,7 +139,7 @@ static bool read_cie(const struct hl_cfi_section *section, uint64_t offset, stru
 		return false;
 	hl_read_bytes(&entry.body, (uint64_t)(header.at - entry.body.at));
 	out->instructions = entry.body;
-	return version >= 1 && version <= 4;
+	return true;
 }
 
 bool hl_cfi_read_fde(const struct hl_cfi_section *section, size_t offset, size_t *next, struct hl_fde *out)
