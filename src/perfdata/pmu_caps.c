@@ -1,0 +1,38 @@
+#include "perfdata/pmu_caps.h"
+
+#include "base/text.h"
+
+static const char *read_counted_string(struct hl_cursor *c)
+{
+	struct hl_cursor text = hl_read_part(c, hl_read_u32(c));
+	return hl_read_string(&text);
+}
+
+/* Reads one PMU's list of names and values. */
+static uint32_t read_ring_size(struct hl_cursor *c)
+{
+	uint64_t size = 0;
+	for (uint32_t left = hl_read_u32(c); left && !c->overrun; left--) {
+		const char *name = read_counted_string(c);
+		const char *value = read_counted_string(c);
+		if (hl_equal(name, "branches") && !hl_parse_unsigned(value, 10, &size))
+			size = 0;
+	}
+	return (uint32_t)size;
+}
+
+uint32_t hl_recording_branch_ring_size(const struct hl_recording *recording)
+{
+	struct hl_bytes caps = recording->features[HL_FEATURE_CPU_PMU_CAPS];
+	struct hl_cursor c = hl_cursor_over(caps.data, caps.size, recording->big_endian);
+	uint32_t size = read_ring_size(&c);
+
+	/* A hybrid CPU has a list for each kind of core. */
+	caps = recording->features[HL_FEATURE_PMU_CAPS];
+	c = hl_cursor_over(caps.data, caps.size, recording->big_endian);
+	for (uint32_t left = hl_read_u32(&c); left && !size && !c.overrun; left--) {
+		size = read_ring_size(&c);
+		read_counted_string(&c);
+	}
+	return size;
+}

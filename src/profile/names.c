@@ -1,0 +1,270 @@
+#include "profile/names.h"
+
+#include "base/map.h"
+#include "binary/demangle.h"
+
+#define UNKNOWN_DSO "[unknown]"
+
+struct frame_names {
+	const struct hl_function *function;
+	struct hl_places places;
+};
+
+struct image_names {
+	const char *dso;
+	/* The same for images that turn out to be one binary, as when an ID arrives late. 0 until used. */
+	uint32_t binary;
+	/* By the address of the name as the image gave it, so that each is demangled once. */
+	HL_MAP(const struct hl_function *) inlined;
+	HL_MAP(const struct hl_function *) by_start;
+};
+
+struct function_key {
+	uint64_t start;
+	uint32_t binary, name;
+	uint32_t cpu_mode, is_inlined;
+};
+
+struct hl_names {
+	const struct hl_frames *frames;
+	struct hl_names_options options;
+	HL_VEC(struct frame_names) by_frame;
+	HL_VEC(struct image_names) by_image; /* after one for frames that have no image */
+	HL_VEC(const struct hl_function *) functions;
+	struct hl_interner function_keys, binaries, strings;
+	struct hl_out scratch;
+	struct hl_arena arena;
+};
+
+struct hl_error *hl_names_create(const struct hl_frames *frames, struct hl_names_options options,
+				 struct hl_names **out)
+{
+	HL_TRY_ALLOC(*out = calloc(1, sizeof **out));
+	(*out)->frames = frames;
+	(*out)->options = options;
+	return NULL;
+}
+
+void hl_names_destroy(struct hl_names *names)
+{
+	if (!names)
+		return;
+	hl_vec_foreach (image, &names->by_image) {
+		hl_map_deinit(&image->inlined);
+		hl_map_deinit(&image->by_start);
+	}
+	hl_vec_deinit(&names->by_frame);
+	hl_vec_deinit(&names->by_image);
+	hl_vec_deinit(&names->functions);
+	hl_interner_deinit(&names->function_keys);
+	hl_interner_deinit(&names->binaries);
+	hl_interner_deinit(&names->strings);
+	hl_out_deinit(&names->scratch);
+	hl_arena_deinit(&names->arena);
+	free(names);
+}
+
+/* The functions from here to hl_names_function() give NULL or HL_NO_ID if memory runs out. */
+
+static struct image_names *names_of_image(struct hl_names *names, const struct hl_image *image)
+{
+	size_t index = image ? (size_t)hl_image_info(image)->index + 1 : 0;
+	if (index >= names->by_image.count && !hl_vec_resize(&names->by_image, index + 1))
+		return NULL;
+	struct image_names *known = &names->by_image.items[index];
+	if (!known->dso)
+		known->dso = hl_intern_string(&names->strings,
+					      image ? hl_image_info(image)->short_name : UNKNOWN_DSO);
+	return known->dso ? known : NULL;
+}
+
+static uint32_t number_binary(struct hl_names *names, struct image_names *known, const struct hl_image *image)
+{
+	if (known->binary || !image)
+		return known->binary;
+	const struct hl_image_info *info = hl_image_info(image);
+	struct {
+		uint8_t build_id[HL_BUILD_ID_RECORDED_MAX];
+		uint32_t index;
+		uint64_t dso;
+	} key = { .index = info->build_id.size ? HL_NO_ID : info->index, .dso = (uintptr_t)known->dso };
+	memcpy(key.build_id, info->build_id.bytes, sizeof key.build_id);
+	uint32_t number = hl_intern(&names->binaries, &key, sizeof key);
+	return number == HL_NO_ID ? HL_NO_ID : (known->binary = number + 1);
+}
+
+static uint32_t number_name(struct hl_names *names, const char *linked_name, uint64_t start)
+{
+	struct hl_out *text = &names->scratch;
+	text->size = 0;
+	if (!linked_name) {
+		hl_out_str(text, "0x");
+		hl_out_repeat(text, '0', __builtin_clzll(start | 1) / 4);
+		hl_out_hex(text, start, 0);
+	} else if (names->options.mangled || !hl_demangle(linked_name, text)) {
+		return hl_intern(&names->strings, linked_name, strlen(linked_name));
+	}
+	return text->os_error ? HL_NO_ID : hl_intern(&names->strings, text->data, text->size);
+}
+
+/* `model` lacks only its id, its name and its dso. */
+static const struct hl_function *intern_function(struct hl_names *names, struct image_names *image,
+						 const char *linked_name, struct hl_function model)
+{
+	/* An imported function has no address, only a new number wherever it was seen. */
+	bool by_name_alone =
+		model.is_inlined || (model.image && hl_image_info(model.image)->kind == HL_IMAGE_IMPORTED);
+	struct function_key key = {
+		.start = by_name_alone ? 0 : model.symbol.start.v,
+		.binary = number_binary(names, image, model.image),
+		.name = number_name(names, linked_name, model.symbol.start.v),
+		.cpu_mode = model.cpu_mode,
+		.is_inlined = model.is_inlined,
+	};
+	if (key.binary == HL_NO_ID || key.name == HL_NO_ID)
+		return NULL;
+	model.id = hl_intern(&names->function_keys, &key, sizeof key);
+	if (model.id < names->functions.count)
+		return names->functions.items[model.id];
+	model.name = hl_interner_key(&names->strings, key.name);
+	model.dso = image->dso;
+	struct hl_function *function =
+		model.id == HL_NO_ID ? NULL : hl_arena_new(&names->arena, struct hl_function);
+	if (!function || !hl_vec_push(&names->functions, function))
+		return NULL;
+	*function = model;
+	return function;
+}
+
+static const struct hl_function *find_function(struct hl_names *names, struct hl_frame frame)
+{
+	struct hl_function model = { .image = frame.image, .cpu_mode = frame.cpu_mode };
+	bool has_symbol =
+		frame.image && hl_image_symbol(frame.image, hl_frame_lookup_offset(&frame), &model.symbol);
+	if (!has_symbol)
+		model.symbol = (struct hl_symbol){ .start = frame.offset };
+	model.is_named = model.symbol.name;
+	struct image_names *image = names_of_image(names, frame.image);
+	if (!image || !has_symbol)
+		return image ? intern_function(names, image, NULL, model) : NULL;
+
+	const struct hl_function **known = hl_map_insert(&image->by_start, model.symbol.start.v);
+	if (known &&
+	    (!*known || (*known)->symbol.name != model.symbol.name || (*known)->cpu_mode != frame.cpu_mode))
+		*known = intern_function(names, image, model.symbol.name, model);
+	return known ? *known : NULL;
+}
+
+static const struct hl_function *find_inlined(struct hl_names *names, const struct hl_function *holder,
+					      const char *linked_name)
+{
+	struct image_names *image = names_of_image(names, holder->image);
+	const struct hl_function **known =
+		image ? hl_map_insert(&image->inlined, (uintptr_t)linked_name) : NULL;
+	if (known && !*known) {
+		struct hl_function model = *holder;
+		model.is_named = model.is_inlined = true;
+		*known = intern_function(names, image, linked_name, model);
+	}
+	return known ? *known : NULL;
+}
+
+static inline struct frame_names *names_of_frame(struct hl_names *names, hl_frame_id frame)
+{
+	if (HL_UNLIKELY(frame >= names->by_frame.count) &&
+	    !hl_vec_resize(&names->by_frame, names->frames->by_id.count))
+		return NULL;
+	struct frame_names *known = &names->by_frame.items[frame];
+	if (HL_UNLIKELY(!known->function))
+		known->function = find_function(names, hl_frames_get(names->frames, frame));
+	return known->function ? known : NULL;
+}
+
+struct hl_error *hl_names_function(struct hl_names *names, hl_frame_id frame, const struct hl_function **out)
+{
+	const struct frame_names *known = names_of_frame(names, frame);
+	HL_TRY_ALLOC(known);
+	*out = known->function;
+	return NULL;
+}
+
+static struct hl_error *set_line(struct hl_names *names, const struct hl_source_frame *source,
+				 struct hl_place *place)
+{
+	if (!names->options.lines || !source->file)
+		return NULL;
+	place->line = source->line;
+	HL_TRY_ALLOC(place->file = hl_intern_string(&names->strings, source->file));
+	return NULL;
+}
+
+static struct hl_error *find_places(struct hl_names *names, hl_frame_id id, struct frame_names *known)
+{
+	struct hl_frame frame = hl_frames_get(names->frames, id);
+	struct hl_source_frames source = { 0 };
+	if (frame.image && (names->options.inlines || names->options.lines))
+		source = hl_image_source_frames(frame.image, hl_frame_lookup_offset(&frame));
+	size_t inlined_count = names->options.inlines && source.count ? source.count - 1 : 0;
+	struct hl_place *places = hl_arena_calloc(&names->arena, inlined_count + 1, sizeof *places);
+	HL_TRY_ALLOC(places);
+
+	uint32_t count = 0;
+	for (size_t i = 0; i < inlined_count; i++) {
+		if (!source.items[i].function)
+			continue;
+		struct hl_place *place = &places[count++];
+		*place = (struct hl_place){ find_inlined(names, known->function, source.items[i].function),
+					    .frame = id };
+		HL_TRY_ALLOC(place->function);
+		HL_TRY(set_line(names, &source.items[i], place));
+	}
+	/* The symbol, not the debug information, names the holder: then it has one name in every view. */
+	places[count] = (struct hl_place){ known->function, .frame = id };
+	if (source.count)
+		HL_TRY(set_line(names, &source.items[inlined_count], &places[count]));
+	known->places = (struct hl_places){ places, count + 1 };
+	return NULL;
+}
+
+struct hl_error *hl_names_places(struct hl_names *names, hl_frame_id frame, struct hl_places *out)
+{
+	struct frame_names *known = names_of_frame(names, frame);
+	HL_TRY_ALLOC(known);
+	if (HL_UNLIKELY(!known->places.count))
+		HL_TRY(find_places(names, frame, known));
+	*out = known->places;
+	return NULL;
+}
+
+struct hl_error *hl_names_stack(struct hl_names *names, struct hl_stack stack, struct hl_place_list *list)
+{
+	list->places.count = 0;
+	for (uint32_t i = 0; i < stack.depth; i++) {
+		struct hl_places places;
+		HL_TRY(hl_names_places(names, stack.frames[i], &places));
+		for (uint32_t j = 0; j < places.count; j++)
+			HL_TRY_ALLOC(hl_vec_push(&list->places, &places.items[j]));
+	}
+	return NULL;
+}
+
+const char *hl_names_dso(struct hl_names *names, hl_frame_id frame)
+{
+	const struct image_names *image = names_of_image(names, hl_frames_get(names->frames, frame).image);
+	return image ? image->dso : NULL;
+}
+
+uint32_t hl_names_function_count(const struct hl_names *names)
+{
+	return (uint32_t)names->functions.count;
+}
+
+const struct hl_function *hl_names_function_at(const struct hl_names *names, uint32_t id)
+{
+	return names->functions.items[id];
+}
+
+const struct hl_frames *hl_names_frames(const struct hl_names *names)
+{
+	return names->frames;
+}

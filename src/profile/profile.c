@@ -1,0 +1,268 @@
+#include "profile/profile.h"
+
+#include "base/map.h"
+
+/* A tally's identity. Strings are numbers in the counter's `strings`, plus one; 0 is none. */
+struct tally_key {
+	uint32_t event, stack, stack_end;
+	uint32_t pid, tid, cpu;
+	uint32_t comm, cgroup, host;
+	uint32_t unnamed_thread; /* keeps threads apart until their names are known */
+};
+
+struct unnamed_tally {
+	uint32_t tally;
+	const char *const *first_comm;
+};
+
+struct hl_profile_counter {
+	struct hl_interner keys, strings;
+	/* Shortcuts past the interners, holding numbers plus one. A stack is nearly always seen again in
+	 * the same thread and event, and a stack of one frame needs no hashing. */
+	HL_VEC(uint32_t) latest_tally; /* by stack */
+	HL_VEC(uint32_t) lone_stack;   /* by frame */
+	uint32_t unnamed_thread_count;
+
+	/* For the current input. */
+	const struct hl_recording *recording;
+	HL_VEC(uint32_t) events;   /* by the recording's index */
+	HL_MAP(uint32_t) borrowed; /* from the address of its string or its `first_comm` to our number */
+	HL_VEC(struct unnamed_tally) unnamed;
+};
+
+struct hl_error *hl_profile_create(unsigned dimensions, struct hl_profile **out)
+{
+	HL_OWNED(hl_profile) *profile = calloc(1, sizeof *profile);
+	HL_TRY_ALLOC(profile && (profile->counter = calloc(1, sizeof *profile->counter)));
+	profile->dimensions = dimensions;
+	*out = HL_TAKE(profile);
+	return NULL;
+}
+
+static void forget_input(struct hl_profile_counter *counter)
+{
+	counter->recording = NULL;
+	hl_vec_deinit(&counter->events);
+	hl_map_deinit(&counter->borrowed);
+	hl_vec_deinit(&counter->unnamed);
+}
+
+void hl_profile_destroy(struct hl_profile *profile)
+{
+	if (!profile)
+		return;
+	struct hl_profile_counter *counter = profile->counter;
+	if (counter) {
+		forget_input(counter);
+		hl_interner_deinit(&counter->keys);
+		hl_interner_deinit(&counter->strings);
+		hl_vec_deinit(&counter->latest_tally);
+		hl_vec_deinit(&counter->lone_stack);
+		free(counter);
+	}
+	hl_vec_deinit(&profile->events);
+	hl_vec_deinit(&profile->tallies);
+	hl_interner_deinit(&profile->stacks);
+	free(profile);
+}
+
+void hl_profile_begin_input(struct hl_profile *profile, const struct hl_recording *recording)
+{
+	forget_input(profile->counter);
+	profile->counter->recording = recording;
+}
+
+/* An event of that name from an earlier input, which this one has not matched yet. Two events of one
+ * name in one recording stay apart. */
+static uint32_t earlier_event(const struct hl_profile *profile, const char *name, size_t earlier_count)
+{
+	for (uint32_t index = 0; index < earlier_count; index++) {
+		bool is_free = profile->events.items[index].name == name;
+		for (size_t i = 0; is_free && i < profile->counter->events.count; i++)
+			is_free = profile->counter->events.items[i] != index;
+		if (is_free)
+			return index;
+	}
+	return HL_NO_ID;
+}
+
+static struct hl_error *add_new_events(struct hl_profile *profile)
+{
+	struct hl_profile_counter *counter = profile->counter;
+	size_t earlier_count = profile->events.count;
+	while (counter->events.count < counter->recording->events.count) {
+		const struct hl_event *event = counter->recording->events.items[counter->events.count];
+		const char *name = hl_intern_string(&counter->strings, event->name);
+		HL_TRY_ALLOC(name);
+		uint32_t index = earlier_event(profile, name, earlier_count);
+		if (index == HL_NO_ID) {
+			index = (uint32_t)profile->events.count;
+			HL_TRY_ALLOC(
+				hl_vec_push(&profile->events,
+					    (struct hl_profile_event){ name, event->attr, index,
+								       .is_waiting = event->is_waiting }));
+		}
+		HL_TRY_ALLOC(hl_vec_push(&counter->events, index));
+	}
+	return NULL;
+}
+
+/* In a pipe, an event's name and group can come after its first samples. */
+static struct hl_error *describe_events(struct hl_profile *profile)
+{
+	struct hl_profile_counter *counter = profile->counter;
+	HL_TRY(add_new_events(profile));
+	hl_vec_foreach (each, &counter->recording->events) {
+		const struct hl_event *event = *each;
+		struct hl_profile_event *own = &profile->events.items[counter->events.items[event->index]];
+		HL_TRY_ALLOC(own->name = hl_intern_string(&counter->strings, event->name));
+		if (event->group_name)
+			HL_TRY_ALLOC(own->group_name =
+					     hl_intern_string(&counter->strings, event->group_name));
+		own->leader = counter->events.items[event->leader ? event->leader->index : event->index];
+		own->group_size = event->group_size;
+		own->is_waiting = event->is_waiting;
+	}
+	return NULL;
+}
+
+struct hl_error *hl_profile_end_input(struct hl_profile *profile, uint64_t lost_samples)
+{
+	struct hl_profile_counter *counter = profile->counter;
+	profile->lost_samples += lost_samples;
+	HL_TRY(describe_events(profile));
+	hl_vec_foreach (unnamed, &counter->unnamed) {
+		if (*unnamed->first_comm)
+			HL_TRY_ALLOC(profile->tallies.items[unnamed->tally].comm =
+					     hl_intern_string(&counter->strings, *unnamed->first_comm));
+	}
+	forget_input(counter);
+	return NULL;
+}
+
+static inline struct hl_error *event_of(struct hl_profile *profile, const struct hl_hit *hit, uint32_t *out)
+{
+	if (HL_UNLIKELY(hit->event->index >= profile->counter->events.count))
+		HL_TRY(describe_events(profile));
+	*out = profile->counter->events.items[hit->event->index];
+	return NULL;
+}
+
+/* False if memory runs out, as for the two below. */
+static inline bool number_string(struct hl_profile_counter *counter, const char *text, uint32_t *out)
+{
+	if (!text)
+		return true;
+	uint32_t *number = hl_map_insert(&counter->borrowed, (uintptr_t)text);
+	if (HL_UNLIKELY(number && !*number))
+		*number = hl_intern(&counter->strings, text, strlen(text)) + 1;
+	return number && (*out = *number);
+}
+
+static bool number_unnamed_thread(struct hl_profile_counter *counter, const struct hl_hit *hit, uint32_t *out)
+{
+	uint32_t *number = hl_map_insert(&counter->borrowed, (uintptr_t)hit->first_comm);
+	if (number && !*number)
+		*number = ++counter->unnamed_thread_count;
+	return number && (*out = *number);
+}
+
+static inline bool number_stack(struct hl_profile *profile, const struct hl_hit *hit, uint32_t *out)
+{
+	if (hit->stack.depth > 1) {
+		*out = hl_intern(&profile->stacks, hit->stack.frames, hit->stack.depth * sizeof(hl_frame_id));
+		return *out != HL_NO_ID;
+	}
+	struct hl_profile_counter *counter = profile->counter;
+	if (hit->leaf >= counter->lone_stack.count &&
+	    !hl_vec_resize(&counter->lone_stack, (size_t)hit->leaf + 1))
+		return false;
+	uint32_t *number = &counter->lone_stack.items[hit->leaf];
+	if (!*number)
+		*number = hl_intern(&profile->stacks, &hit->leaf, sizeof hit->leaf) + 1;
+	*out = *number - 1;
+	return *number;
+}
+
+static inline struct hl_error *make_key(struct hl_profile *profile, const struct hl_hit *hit,
+					struct tally_key *key)
+{
+	struct hl_profile_counter *counter = profile->counter;
+	unsigned dimensions = profile->dimensions;
+	*key = (struct tally_key){
+		.stack_end = hit->stack_end,
+		.pid = dimensions & HL_BY_PID ? hit->sample->pid : 0,
+		.tid = dimensions & HL_BY_TID ? hit->sample->tid : 0,
+		.cpu = dimensions & HL_BY_CPU ? hit->sample->cpu : 0,
+	};
+	HL_TRY(event_of(profile, hit, &key->event));
+	HL_TRY_ALLOC(number_stack(profile, hit, &key->stack));
+	if (dimensions & HL_BY_COMM)
+		HL_TRY_ALLOC(number_string(counter, hit->comm, &key->comm) &&
+			     (!hit->first_comm || number_unnamed_thread(counter, hit, &key->unnamed_thread)));
+	if (dimensions & HL_BY_CGROUP)
+		HL_TRY_ALLOC(number_string(counter, hit->cgroup, &key->cgroup));
+	if (dimensions & HL_BY_HOST)
+		HL_TRY_ALLOC(number_string(counter, counter->recording->hostname, &key->host));
+	return NULL;
+}
+
+static const char *string_at(const struct hl_profile_counter *counter, uint32_t number)
+{
+	return number ? hl_interner_key(&counter->strings, number - 1) : NULL;
+}
+
+static struct hl_error *find_tally(struct hl_profile *profile, const struct hl_hit *hit,
+				   const struct tally_key *key, uint32_t *out)
+{
+	struct hl_profile_counter *counter = profile->counter;
+	HL_TRY_ALLOC(hl_vec_reserve(&profile->tallies, profile->tallies.count + 1));
+	*out = hl_intern(&counter->keys, key, sizeof *key);
+	HL_TRY_ALLOC(*out != HL_NO_ID);
+	if (*out < profile->tallies.count)
+		return NULL;
+	profile->tallies.items[profile->tallies.count++] = (struct hl_tally){
+		.event = key->event,
+		.pid = key->pid,
+		.tid = key->tid,
+		.cpu = key->cpu,
+		.comm = string_at(counter, key->comm),
+		.cgroup = string_at(counter, key->cgroup),
+		.host = string_at(counter, key->host),
+		.stack = key->stack,
+		.stack_end = key->stack_end,
+	};
+	if (key->unnamed_thread)
+		HL_TRY_ALLOC(hl_vec_push(&counter->unnamed, (struct unnamed_tally){ *out, hit->first_comm }));
+	return NULL;
+}
+
+struct hl_error *hl_profile_add(struct hl_profile *profile, const struct hl_hit *hit, uint32_t *tally)
+{
+	struct hl_profile_counter *counter = profile->counter;
+	struct tally_key key;
+	HL_TRY(make_key(profile, hit, &key));
+	if (key.stack >= counter->latest_tally.count)
+		HL_TRY_ALLOC(hl_vec_resize(&counter->latest_tally, (size_t)key.stack + 1));
+	uint32_t index = counter->latest_tally.items[key.stack] - 1;
+	if (index == HL_NO_ID || memcmp(hl_interner_key(&counter->keys, index), &key, sizeof key) != 0) {
+		HL_TRY(find_tally(profile, hit, &key, &index));
+		counter->latest_tally.items[key.stack] = index + 1;
+	}
+
+	struct hl_weight weight = { 1, hit->period };
+	hl_weight_add(&profile->tallies.items[index].weight, weight);
+	hl_weight_add(&profile->events.items[key.event].total, weight);
+	profile->events.items[key.event].has_stacks |= hit->stack.depth > 0;
+	if (tally)
+		*tally = index;
+	return NULL;
+}
+
+struct hl_error *hl_profile_drop(struct hl_profile *profile, const struct hl_hit *hit)
+{
+	uint32_t event;
+	HL_TRY(event_of(profile, hit, &event));
+	hl_weight_add(&profile->events.items[event].dropped, (struct hl_weight){ 1, hit->period });
+	return NULL;
+}

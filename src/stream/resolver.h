@@ -1,0 +1,37 @@
+/* Turns addresses into frames. This runs for every word of every chain, so a cache answers nearly all of
+ * them, and the mappings are searched only for an address that is new. */
+#pragma once
+
+#include "process/machine.h"
+#include "stream/hit.h"
+
+enum { HL_RESOLVER_CACHE_BITS = 15 };
+
+struct hl_resolver {
+	struct hl_machine *machine;
+	struct hl_frames *frames;
+
+	/* Whose addresses, and when: set for each sample. */
+	const struct hl_process *process;
+	uint64_t monotonic_time;
+
+	/* A lookup that fails gives HL_NO_ID and leaves its error here, so that a chain is checked once. */
+	struct hl_error *error;
+
+	HL_VEC(hl_frame_id) stack, corrected_stack;
+	struct hl_cached_frame {
+		uint64_t address;
+		uint32_t tag; /* the address space's version, and whether it is a return address */
+		hl_frame_id frame;
+	} * cache;
+};
+
+struct hl_error *hl_resolver_init(struct hl_resolver *resolver, struct hl_machine *machine,
+				  struct hl_frames *frames) HL_MUST_USE;
+void hl_resolver_deinit(struct hl_resolver *resolver);
+
+hl_frame_id hl_resolve_address(struct hl_resolver *resolver, uint8_t cpu_mode, struct hl_addr address);
+/* Fills the hit's leaf from its sample. */
+void hl_resolve_leaf(struct hl_resolver *resolver, struct hl_hit *hit);
+/* Then fills its stacks, which last until the next call. `max_stack` is 0 for no limit. */
+void hl_resolve_stack(struct hl_resolver *resolver, uint32_t max_stack, struct hl_hit *hit);
