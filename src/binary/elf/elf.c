@@ -297,6 +297,28 @@ static uint32_t read_compression(const struct hl_elf *elf, const struct hl_elf_s
 	return method;
 }
 
+bool hl_elf_zlib_stream(const struct hl_elf *elf, const struct hl_elf_section_header *header,
+			struct hl_elf_zlib_stream *out)
+{
+	if (!header || !(header->flags & SHF_COMPRESSED || is_gnu_compressed(header)))
+		return false;
+	struct hl_cursor packed = read_range(elf, header->offset.v, header->size);
+	uint32_t method = read_compression(elf, header, &packed, &out->size);
+	out->offset.v = header->offset.v + header->size - packed.left;
+	out->packed_size = packed.left;
+	return method == ELFCOMPRESS_ZLIB && out->size && out->size <= MAX_SECTION_SIZE;
+}
+
+bool hl_elf_copy(const struct hl_elf *elf, struct hl_file_off offset, void *buffer, size_t size)
+{
+	if (elf->fd >= 0 && !elf->memory.size)
+		return pread(elf->fd, buffer, size, (off_t)offset.v) == (ssize_t)size;
+	struct hl_bytes bytes = file_range(elf, offset.v, size);
+	if (bytes.size)
+		memcpy(buffer, bytes.data, bytes.size);
+	return bytes.size == size;
+}
+
 /* Not elf_compress(), which knows zstd only from 0.189 on. The result goes into libelf's view of the
  * section, so that it and we hold one copy, whichever of us asks first. */
 static struct hl_bytes unpack_section(struct hl_elf *elf, struct section *section)

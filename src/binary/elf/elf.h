@@ -64,6 +64,16 @@ bool hl_elf_is_debug_only(const struct hl_elf *elf);
 struct hl_bytes hl_elf_section_bytes(struct hl_elf *elf, const struct hl_elf_section_header *header);
 /* The same by name. False in place of empty. */
 bool hl_elf_section(struct hl_elf *elf, const char *name, struct hl_elf_section *out);
+/* Where a section's zlib data lies, for a reader that inflates it piecemeal. */
+struct hl_elf_zlib_stream {
+	struct hl_file_off offset;
+	uint64_t packed_size, size;
+};
+/* False if `header` is NULL, or the section is not compressed that way. */
+bool hl_elf_zlib_stream(const struct hl_elf *elf, const struct hl_elf_section_header *header,
+			struct hl_elf_zlib_stream *out);
+/* Copies part of the file, where possible without bringing its pages into our memory. */
+bool hl_elf_copy(const struct hl_elf *elf, struct hl_file_off offset, void *buffer, size_t size) HL_MUST_USE;
 /* The first segment of a type such as PT_GNU_EH_FRAME, for files without section headers. */
 bool hl_elf_segment(const struct hl_elf *elf, uint32_t type, struct hl_elf_section *out);
 /* From `vaddr` to the end of the loaded segment that holds it. Empty if none does. */
