@@ -6,7 +6,6 @@
 #include "binary/dwarf/companions.h"
 #include "binary/dwarf/lines.h"
 #include "binary/dwarf/private.h"
-#include "binary/dwarf/relocate.h"
 #include "binary/dwarf/scopes.h"
 
 /* A debug file keeps the headers of the sections whose bytes it lacks. */
@@ -28,8 +27,6 @@ struct hl_error *hl_dwarf_open(struct hl_elf *elf, struct hl_dwarf **out)
 	HL_TRY_ALLOC(dwarf);
 	dwarf->context.lowest_code = find_lowest_code(elf);
 	HL_TRY_ALLOC(dwarf->file = hl_dwarf_file_create(&dwarf->context, elf));
-	if (hl_elf_info(elf)->type == ET_REL)
-		hl_dwarf_relocate(elf);
 	*out = HL_TAKE(dwarf);
 	return NULL;
 }
