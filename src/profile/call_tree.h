@@ -44,3 +44,5 @@ void hl_call_tree_deinit(struct hl_call_tree *tree);
 
 /* Writes a node's name, escaped: "leaf", "inl spin.h:20 (inlined)". */
 void hl_call_write(const struct hl_table *table, const struct hl_place *place, struct hl_out *out);
+/* The order of calls that cost the same. */
+int hl_call_compare(const struct hl_table *table, const struct hl_place *a, const struct hl_place *b);

@@ -50,26 +50,35 @@ const char *hl_sort_key_heading(enum hl_sort_key key); /* "Shared Object" */
 
 /* What the keys say about a place in the code. */
 struct hl_code_key {
+	uint64_t line; /* where the line is unknown, the offset in `unplaced` */
 	const char *dso;
 	const struct hl_function *function;
-	const char *file; /* less its folders; NULL if unknown */
-	/* The line. Where that is unknown, `unplaced` is set and this is the offset into it. */
-	uint64_t line;
-	const struct hl_function *unplaced;
+	const char *file;		    /* NULL if unknown */
+	const struct hl_function *unplaced; /* set only if there is no `file` */
+};
+
+/* What they say about who ran it. */
+struct hl_context_key {
+	const char *comm, *cgroup, *host;
+	const char *thread_name, *process_name; /* the last that each had */
+	const struct hl_function *parent;	/* NULL if no caller matches */
+	uint32_t pid, tid, cpu;
+	uint32_t branch_flags; /* of enum hl_branch_flag */
 };
 
 /* Fields that the sort keys do not use are zero. */
 struct hl_row_key {
-	const char *comm, *cgroup, *host;
-	const struct hl_function *parent; /* NULL if no caller matches */
-	struct hl_code_key code;	  /* for a branch, its source */
-	struct hl_code_key target;
-	uint32_t pid, tid, cpu;
-	uint32_t branch_flags; /* as in struct hl_branch */
+	struct hl_context_key context;
+	struct hl_code_key code;
+	struct hl_code_key source; /* of a branch, whose target is `code` */
 };
 
 /* The order of rows that cost the same. */
 int hl_row_key_compare(const struct hl_sort_keys *keys, const struct hl_row_key *a,
 		       const struct hl_row_key *b);
+/* The function that a symbol key shows; NULL for the other keys. */
+const struct hl_function *hl_row_key_function(const struct hl_row_key *row, enum hl_sort_key key);
 /* Writes one key's value as `report` shows it: escaped, and not padded on the right. */
 void hl_row_key_write(const struct hl_row_key *row, enum hl_sort_key key, struct hl_out *out);
+
+#define HL_INLINED_SUFFIX " (inlined)"

@@ -21,6 +21,7 @@ struct hl_table_options {
 	const regex_t *parent; /* required for HL_SORT_PARENT */
 	bool only_with_parent;
 	const struct hl_branch_counts *branches; /* if set, rows are made of these and not of samples */
+	bool leaf_is_apart; /* a stack's frame 0 picks its row, but is not shown in trees */
 
 	/* If set, only the tallies that it accepts are counted. */
 	bool (*accepts)(const void *context, const struct hl_tally *tally);
@@ -47,6 +48,7 @@ struct hl_table {
 	struct hl_table_options options;
 
 	/* private */
+	const struct hl_frames *frames;
 	struct hl_context_tree *contexts;
 	struct hl_arena arena;
 };

@@ -1,0 +1,298 @@
+#include "profile/table.h"
+
+#include "profile/branches.h"
+#include "profile/context_tree.h"
+#include "profile/row_keys.h"
+
+/* One call of a stack, as both the trees and the rows tell it from others. */
+struct step {
+	uint32_t id;
+	uint32_t label; /* HL_NO_ID for the end of a stack */
+	uint32_t code;
+};
+
+/* What was worked out for a frame when it was first met. */
+struct frame_steps {
+	uint32_t first, count; /* in `steps`, outermost first; no count means not yet */
+	struct step ending;    /* for stacks that were sampled here */
+	bool has_ending;
+};
+
+struct counting {
+	struct hl_table *table;
+	const struct hl_section *section;
+	struct hl_row_keys keys;
+	HL_VEC(struct frame_steps) frames;
+	HL_VEC(struct step) steps;
+	struct hl_interner step_ids, labels;
+	HL_MAP(struct hl_row *) rows;	/* by (context, code) */
+	HL_MAP(uint32_t) branch_codes;	/* numbers the pairs of a branch's codes, from 1 */
+	HL_MAP(uint32_t) roots;		/* by (context, column): the node + 1 */
+};
+
+static void counting_deinit(struct counting *counting)
+{
+	hl_row_keys_deinit(&counting->keys);
+	hl_vec_deinit(&counting->frames);
+	hl_vec_deinit(&counting->steps);
+	hl_interner_deinit(&counting->step_ids);
+	hl_interner_deinit(&counting->labels);
+	hl_map_deinit(&counting->rows);
+	hl_map_deinit(&counting->branch_codes);
+	hl_map_deinit(&counting->roots);
+}
+
+static struct hl_row *add_row(struct counting *counting, uint32_t context, uint32_t code)
+{
+	struct hl_table *table = counting->table;
+	struct hl_row *row = hl_arena_new(&table->arena, struct hl_row);
+	struct hl_cost *costs = hl_arena_calloc(&table->arena, table->column_count, sizeof *costs);
+	if (!row || !costs || !hl_vec_push(&table->rows, row))
+		return NULL;
+	row->key.context = *(const struct hl_context_key *)hl_interner_key(&counting->keys.contexts, context);
+	row->key.code = *(const struct hl_code_key *)hl_interner_key(&counting->keys.codes, code);
+	row->costs = costs;
+	row->id = (uint32_t)table->rows.count - 1;
+	return row;
+}
+
+/* NULL if memory runs out. */
+static struct hl_row *row_for(struct counting *counting, uint32_t context, uint32_t code)
+{
+	struct hl_row **row = hl_map_insert(&counting->rows, hl_pair_key(context, code));
+	if (row && !*row)
+		*row = add_row(counting, context, code);
+	return row ? *row : NULL;
+}
+
+static struct hl_error *number_step(struct counting *counting, struct step *step)
+{
+	uint32_t key[] = { step->label, step->code };
+	step->id = hl_intern(&counting->step_ids, key, sizeof key);
+	HL_TRY_ALLOC(step->id != HL_NO_ID);
+	return NULL;
+}
+
+static struct hl_error *number_label(struct counting *counting, const struct hl_place *place, uint32_t *out)
+{
+	struct hl_table *table = counting->table;
+	uint64_t key[] = { place->function->id, 0, 0 };
+	if (table->options.calls != HL_CALLS_BY_FUNCTION) {
+		key[1] = (uintptr_t)place->file;
+		key[2] = table->options.calls == HL_CALLS_BY_LINE ?
+				 place->line :
+				 hl_frames_get(table->frames, place->frame).offset.v;
+	}
+	*out = hl_intern(&counting->labels, key, sizeof key);
+	HL_TRY_ALLOC(*out != HL_NO_ID);
+	if (*out == table->contexts->labels.count)
+		HL_TRY_ALLOC(hl_vec_push(&table->contexts->labels, place));
+	return NULL;
+}
+
+static struct hl_error *find_steps(struct counting *counting, hl_frame_id frame)
+{
+	struct hl_places places;
+	HL_TRY(hl_names_places(counting->keys.names, frame, &places));
+	counting->frames.items[frame].first = (uint32_t)counting->steps.count;
+	counting->frames.items[frame].count = places.count;
+	for (uint32_t i = places.count; i--;) {
+		struct step step = { .code = HL_NO_ID };
+		HL_TRY(number_label(counting, &places.items[i], &step.label));
+		if (counting->table->options.children)
+			HL_TRY(hl_row_keys_call(&counting->keys, &places.items[i], &step.code));
+		HL_TRY(number_step(counting, &step));
+		HL_TRY_ALLOC(hl_vec_push(&counting->steps, step));
+	}
+	return NULL;
+}
+
+static struct hl_error *find_ending(struct counting *counting, hl_frame_id leaf, struct step *out)
+{
+	struct frame_steps *known = &counting->frames.items[leaf];
+	if (!known->has_ending) {
+		known->ending.label = HL_NO_ID;
+		HL_TRY(hl_row_keys_sampled(&counting->keys, leaf, &known->ending.code));
+		HL_TRY(number_step(counting, &known->ending));
+		known->has_ending = true;
+	}
+	*out = known->ending;
+	return NULL;
+}
+
+/* Moves from a node to its child for `step`, which is added if it is new. HL_NO_ID if memory runs out. */
+static inline uint32_t descend(struct counting *counting, uint32_t context, uint32_t node, const struct step *step)
+{
+	struct hl_context_tree *tree = counting->table->contexts;
+	uint32_t child = hl_context_find(tree, node, step->id);
+	if (HL_LIKELY(child != HL_NO_ID))
+		return child;
+	if (step->code == HL_NO_ID)
+		return hl_context_add(tree, node, step->id, step->label, HL_NO_ID);
+	const struct hl_row *row = row_for(counting, context, step->code);
+	return row ? hl_context_add(tree, node, step->id, step->label, row->id) : HL_NO_ID;
+}
+
+static struct hl_error *find_root(struct counting *counting, uint32_t context, uint32_t column, uint32_t *node)
+{
+	uint32_t *known = hl_map_insert(&counting->roots, hl_pair_key(context, column));
+	HL_TRY_ALLOC(known);
+	if (!*known) {
+		HL_TRY(hl_context_add_root(counting->table->contexts, column, node));
+		*known = *node + 1;
+	}
+	*node = *known - 1;
+	return NULL;
+}
+
+static struct hl_error *add_stack(struct counting *counting, const struct hl_tally *tally, uint32_t context,
+				  uint32_t column, const struct step *ending)
+{
+	struct hl_stack stack = hl_profile_stack(counting->keys.profile, tally->stack);
+	uint32_t innermost = counting->table->options.leaf_is_apart;
+	uint32_t node;
+	HL_TRY(find_root(counting, context, column, &node));
+	for (uint32_t i = stack.depth; i-- > innermost;) {
+		const struct frame_steps *known = &counting->frames.items[stack.frames[i]];
+		if (HL_UNLIKELY(!known->count))
+			HL_TRY(find_steps(counting, stack.frames[i]));
+		const struct step *step = &counting->steps.items[known->first];
+		for (const struct step *end = step + known->count; step < end; step++) {
+			node = descend(counting, context, node, step);
+			HL_TRY_ALLOC(node != HL_NO_ID);
+		}
+	}
+	node = descend(counting, context, node, ending);
+	HL_TRY_ALLOC(node != HL_NO_ID);
+	hl_weight_add(&counting->table->contexts->nodes.items[node].total, tally->weight);
+	return NULL;
+}
+
+static struct hl_error *count_tally(struct counting *counting, const struct hl_tally *tally, uint32_t column)
+{
+	uint32_t context;
+	HL_TRY(hl_row_keys_context(&counting->keys, tally, 0, &context));
+	if (context == HL_NO_ID)
+		return NULL;
+	struct step ending;
+	HL_TRY(find_ending(counting, hl_profile_stack(counting->keys.profile, tally->stack).frames[0], &ending));
+	struct hl_row *row = row_for(counting, context, ending.code);
+	HL_TRY_ALLOC(row);
+	hl_weight_add(&row->costs[column].self, tally->weight);
+	if (counting->table->contexts)
+		return add_stack(counting, tally, context, column, &ending);
+	hl_weight_add(&row->costs[column].total, tally->weight);
+	return NULL;
+}
+
+static struct hl_error *count_samples(struct counting *counting)
+{
+	struct hl_table *table = counting->table;
+	const struct hl_profile *profile = counting->keys.profile;
+	for (uint32_t column = 0; column < table->column_count; column++)
+		table->totals[column] = hl_section_total(counting->section, profile, column);
+	if (table->options.children || table->options.trees)
+		HL_TRY_ALLOC(table->contexts = hl_arena_new(&table->arena, struct hl_context_tree));
+	HL_TRY_ALLOC(hl_vec_resize(&counting->frames, table->frames->by_id.count));
+
+	hl_vec_foreach (tally, &profile->tallies) {
+		uint32_t column = hl_section_column(counting->section, tally->event);
+		if (column != HL_NO_ID && tally->weight.samples)
+			HL_TRY(count_tally(counting, tally, column));
+	}
+	return table->contexts ? hl_context_tree_finish(table->contexts, table) : NULL;
+}
+
+static struct hl_error *count_branch(struct counting *counting, const struct hl_branch_key *branch,
+				     struct hl_weight weight, uint32_t column)
+{
+	uint32_t context, source, target;
+	HL_TRY(hl_row_keys_context(&counting->keys, &counting->keys.profile->tallies.items[branch->tally],
+				   branch->flags, &context));
+	if (context == HL_NO_ID)
+		return NULL;
+	HL_TRY(hl_row_keys_branch_source(&counting->keys, branch->from, &source));
+	HL_TRY(hl_row_keys_sampled(&counting->keys, branch->to, &target));
+
+	uint32_t *pair = hl_map_insert(&counting->branch_codes, hl_pair_key(source, target));
+	HL_TRY_ALLOC(pair);
+	if (!*pair)
+		*pair = (uint32_t)hl_map_count(&counting->branch_codes);
+	struct hl_row **row = hl_map_insert(&counting->rows, hl_pair_key(context, *pair));
+	HL_TRY_ALLOC(row && (*row || (*row = add_row(counting, context, target))));
+	(*row)->key.source = *(const struct hl_code_key *)hl_interner_key(&counting->keys.codes, source);
+	hl_weight_add(&(*row)->costs[column].self, weight);
+	hl_weight_add(&(*row)->costs[column].total, weight);
+	return NULL;
+}
+
+static struct hl_error *count_branches(struct counting *counting)
+{
+	const struct hl_branch_counts *branches = counting->table->options.branches;
+	for (uint32_t id = 0; id < branches->counts.count; id++) {
+		const struct hl_branch_key *branch = hl_interner_key(&branches->keys, id);
+		uint32_t event = counting->keys.profile->tallies.items[branch->tally].event;
+		uint32_t column = hl_section_column(counting->section, event);
+		if (column == HL_NO_ID)
+			continue;
+		struct hl_weight weight = { branches->counts.items[id], branches->counts.items[id] };
+		hl_weight_add(&counting->table->totals[column], weight);
+		HL_TRY(count_branch(counting, branch, weight, column));
+	}
+	return NULL;
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+	const struct hl_table *table = context;
+	const struct hl_row *a = *(struct hl_row *const *)left;
+	const struct hl_row *b = *(struct hl_row *const *)right;
+	if (table->options.children) {
+		for (uint32_t column = 0; column < table->column_count; column++) {
+			if (a->costs[column].total.period != b->costs[column].total.period)
+				return HL_COMPARE(b->costs[column].total.period, a->costs[column].total.period);
+		}
+		/* A caller comes before a callee of the same total. */
+		if (table->options.trees && a->depth != b->depth)
+			return table->options.innermost_first ? HL_COMPARE(a->depth, b->depth) :
+								HL_COMPARE(b->depth, a->depth);
+	}
+	for (uint32_t column = 0; column < table->column_count; column++) {
+		if (a->costs[column].self.period != b->costs[column].self.period)
+			return HL_COMPARE(b->costs[column].self.period, a->costs[column].self.period);
+	}
+	int order = hl_row_key_compare(&table->options.keys, &a->key, &b->key);
+	return order ? order : HL_COMPARE(a->id, b->id);
+}
+
+struct hl_error *hl_table_create(const struct hl_profile *profile, struct hl_names *names,
+				 const struct hl_section *section, const struct hl_table_options *options,
+				 struct hl_table **out)
+{
+	HL_OWNED(hl_table) *table = calloc(1, sizeof *table);
+	HL_TRY_ALLOC(table);
+	table->options = *options;
+	table->frames = hl_names_frames(names);
+	table->column_count = hl_section_column_count(section);
+	HL_TRY_ALLOC(table->totals = hl_arena_calloc(&table->arena, table->column_count, sizeof *table->totals));
+
+	HL_CLEANUP(counting_deinit)
+	struct counting counting = { table, section, .keys = { profile, names, &table->options } };
+	HL_TRY(hl_row_keys_prepare(&counting.keys));
+	HL_TRY(options->branches ? count_branches(&counting) : count_samples(&counting));
+	if (table->rows.count)
+		qsort_r(table->rows.items, table->rows.count, sizeof(struct hl_row *), compare_rows, table);
+	*out = HL_TAKE(table);
+	return NULL;
+}
+
+void hl_table_destroy(struct hl_table *table)
+{
+	if (!table)
+		return;
+	if (table->contexts)
+		hl_context_tree_deinit(table->contexts);
+	hl_vec_deinit(&table->rows);
+	hl_arena_deinit(&table->arena);
+	free(table);
+}
