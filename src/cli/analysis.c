@@ -100,6 +100,12 @@ static inline struct hl_error *take_hit(struct reading *reading, const struct hl
 	if (verdict != HL_HIT_KEPT)
 		return verdict == HL_HIT_DROPPED && reading->profile ? hl_profile_drop(reading->profile, hit)
 								     : NULL;
+	struct hl_hit amended;
+	if (reading->visitor.amend) {
+		amended = *hit;
+		hit = &amended;
+		HL_TRY(reading->visitor.amend(reading->visitor.context, &reading->input, &amended));
+	}
 	uint32_t tally = HL_NO_ID;
 	if (reading->profile)
 		HL_TRY(hl_profile_add(reading->profile, hit, &tally));

@@ -56,6 +56,8 @@ struct hl_input {
 
 struct hl_visitor {
 	struct hl_error *(*begin)(void *context, const struct hl_input *input);
+	/* May change a copy of each hit that passes the filters, before it is counted. */
+	struct hl_error *(*amend)(void *context, const struct hl_input *input, struct hl_hit *hit);
 	/* Each hit that passes the filters. When a profile is being counted, `tally` is where it went. */
 	struct hl_error *(*hit)(void *context, const struct hl_input *input, const struct hl_hit *hit,
 				uint32_t tally);

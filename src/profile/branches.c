@@ -30,7 +30,8 @@ struct hl_error *hl_branch_counts_add(struct hl_branch_counts *branches, struct 
 		struct hl_branch_key key = { .tally = tally };
 		HL_TRY(locate(stream, hit->sample, &hit->sample->branches.items[i], &key));
 		uint32_t id = hl_intern(&branches->keys, &key, sizeof key);
-		HL_TRY_ALLOC(id != HL_NO_ID && (id < branches->counts.count || hl_vec_push(&branches->counts, 0)));
+		HL_TRY_ALLOC(id != HL_NO_ID &&
+			     (id < branches->counts.count || hl_vec_push(&branches->counts, 0)));
 		branches->counts.items[id]++;
 	}
 	return NULL;
@@ -56,8 +57,8 @@ static struct hl_error *note_branch(struct hl_branch_history *history, const str
 	return NULL;
 }
 
-struct hl_error *hl_branch_history_add(struct hl_branch_history *history, struct hl_stream *stream,
-				       const struct hl_hit *hit, struct hl_profile *profile)
+struct hl_error *hl_branch_history_trace(struct hl_branch_history *history, struct hl_stream *stream,
+					 struct hl_hit *hit)
 {
 	history->path.count = 0;
 	HL_TRY_ALLOC(hl_vec_push(&history->path, hit->leaf));
@@ -72,13 +73,12 @@ struct hl_error *hl_branch_history_add(struct hl_branch_history *history, struct
 	}
 	if (hit->stack.depth > 1)
 		HL_TRY_ALLOC(hl_vec_extend(&history->path, hit->stack.frames + 1, hit->stack.depth - 1));
-
-	struct hl_hit traced = *hit;
-	traced.stack = (struct hl_stack){ history->path.items, (uint32_t)history->path.count };
-	return hl_profile_add(profile, &traced, NULL);
+	hit->stack = (struct hl_stack){ history->path.items, (uint32_t)history->path.count };
+	return NULL;
 }
 
-void hl_branch_history_describe(const struct hl_branch_history *history, hl_frame_id frame, struct hl_out *out)
+void hl_branch_history_describe(const struct hl_branch_history *history, hl_frame_id frame,
+				struct hl_out *out)
 {
 	const struct hl_branch_site *site = hl_map_find(&history->sites, frame);
 	bool was_mispredicted = site && site->predicted < site->judged;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/out.h"
 #include "profile/profile.h"
 #include "stream/stream.h"
 
@@ -41,7 +42,7 @@ void hl_branch_counts_deinit(struct hl_branch_counts *branches);
 
 /* What was seen of the branches that left one address, and of those that arrived there. */
 struct hl_branch_site {
-	uint64_t timed, cycles;		 /* leaving */
+	uint64_t timed, cycles;	    /* leaving */
 	uint64_t judged, predicted; /* arriving */
 };
 
@@ -50,10 +51,11 @@ struct hl_branch_history {
 	HL_VEC(hl_frame_id) path;	     /* private */
 };
 
-/* Counts `hit` in `profile` with this stack: the sampled address; the target and source of each branch,
- * newest first; and then the callers. */
-struct hl_error *hl_branch_history_add(struct hl_branch_history *history, struct hl_stream *stream,
-				       const struct hl_hit *hit, struct hl_profile *profile) HL_MUST_USE;
+/* Gives `hit` this stack, which lasts until the next call: the sampled address; the target and source of
+ * each branch, newest first; and then the callers. */
+struct hl_error *hl_branch_history_trace(struct hl_branch_history *history, struct hl_stream *stream,
+					 struct hl_hit *hit) HL_MUST_USE;
 /* Writes " (predicted:77.1% cycles:4)", or as much of that as there is to say about the frame. */
-void hl_branch_history_describe(const struct hl_branch_history *history, hl_frame_id frame, struct hl_out *out);
+void hl_branch_history_describe(const struct hl_branch_history *history, hl_frame_id frame,
+				struct hl_out *out);
 void hl_branch_history_deinit(struct hl_branch_history *history);

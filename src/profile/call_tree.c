@@ -7,8 +7,6 @@
  * subtree of contexts without splitting the subtree. */
 #include "profile/call_tree.h"
 
-#include <math.h>
-
 #include "base/text.h"
 #include "profile/context_tree.h"
 
@@ -126,7 +124,8 @@ static struct hl_error *start_outwards(struct hl_tree_builder *builder, uint32_t
 		if (taken)
 			hl_weight_add(&weight, negated(*taken));
 		if (weight.samples)
-			HL_TRY_ALLOC(add_strand(builder, OUTWARD, is_ending ? contexts[at].parent : at, weight));
+			HL_TRY_ALLOC(
+				add_strand(builder, OUTWARD, is_ending ? contexts[at].parent : at, weight));
 	}
 	return NULL;
 }
@@ -174,7 +173,8 @@ static struct hl_error *start_all(struct hl_tree_builder *builder, const struct 
 /* HL_NO_ID where the strand has ended. */
 static uint32_t label_of(const struct hl_tree_builder *builder, const struct strand *strand)
 {
-	return strand->kind == LISTED ? builder->paths.items[strand->at] : builder->contexts[strand->at].label;
+	return strand->kind == LISTED ? builder->paths.items[strand->at]
+				      : builder->contexts[strand->at].label;
 }
 
 static struct hl_error *bundle_strands(struct hl_tree_builder *builder, struct hl_weight *ending)
@@ -220,7 +220,8 @@ static void choose_bundles(struct hl_tree_builder *builder, uint64_t min_period)
 	}
 	builder->bundles.count = kept;
 	if (kept > 1)
-		qsort_r(builder->bundles.items, kept, sizeof(struct bundle), compare_bundles, (void *)builder->table);
+		qsort_r(builder->bundles.items, kept, sizeof(struct bundle), compare_bundles,
+			(void *)builder->table);
 	for (size_t i = 0; i < kept; i++)
 		builder->bundle_of_label.items[builder->bundles.items[i].label] = (uint32_t)i + 1;
 }
@@ -232,19 +233,19 @@ static struct hl_error *add_children(struct hl_call_tree *tree, uint32_t parent,
 	struct hl_tree_builder *builder = tree->builder;
 	struct hl_call_node *node = &tree->nodes.items[parent];
 	HL_TRY(bundle_strands(builder, &node->ending));
-	double passed_on = (double)(node->total.period - node->ending.period);
-	choose_bundles(builder, HL_MAX(options->min_period, (uint64_t)ceil(passed_on * options->min_share)));
+	uint64_t passed_on = node->total.period - node->ending.period;
+	choose_bundles(builder, HL_MAX(options->min_period, hl_share_of(passed_on, options->min_share)));
 	node->first_child = (uint32_t)tree->nodes.count;
 	node->child_count = (uint32_t)builder->bundles.count;
 
 	HL_TRY_ALLOC(hl_vec_reserve(&builder->strands, builder->strands.count + builder->moved.count));
 	hl_vec_foreach (bundle, &builder->bundles) {
-		struct hl_call_node child = { builder->table->contexts->labels.items[bundle->label], bundle->total,
-					      .label = bundle->label, .parent = parent };
+		struct hl_call_node child = { builder->table->contexts->labels.items[bundle->label],
+					      bundle->total, .label = bundle->label, .parent = parent };
 		bundle->next_strand = (uint32_t)builder->strands.count;
 		builder->strands.count += bundle->strand_count;
-		HL_TRY_ALLOC(hl_vec_push(&builder->pending,
-					 (struct pending){ (uint32_t)tree->nodes.count, bundle->next_strand }));
+		HL_TRY_ALLOC(hl_vec_push(&builder->pending, (struct pending){ (uint32_t)tree->nodes.count,
+									      bundle->next_strand }));
 		HL_TRY_ALLOC(hl_vec_push(&tree->nodes, child));
 	}
 	hl_vec_foreach (strand, &builder->moved) {

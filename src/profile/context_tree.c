@@ -21,7 +21,8 @@ static uint32_t append(struct hl_context_tree *tree, uint32_t parent, uint32_t s
 struct hl_error *hl_context_add_root(struct hl_context_tree *tree, uint32_t column, uint32_t *node)
 {
 	*node = append(tree, HL_NO_ID, HL_NO_ID, HL_NO_ID, HL_NO_ID);
-	HL_TRY_ALLOC(*node != HL_NO_ID && hl_vec_push(&tree->roots, (struct hl_context_root){ *node, column }));
+	HL_TRY_ALLOC(*node != HL_NO_ID &&
+		     hl_vec_push(&tree->roots, (struct hl_context_root){ *node, column }));
 	return NULL;
 }
 
@@ -67,9 +68,9 @@ static void enter(struct walk *walk, uint32_t index)
 	node->next_in_row = walk->tree->first_in_row.items[node->row];
 	walk->tree->first_in_row.items[node->row] = index;
 	/* The most calls in any stack of the row's call tree. */
-	uint32_t depth = node->label == HL_NO_ID		 ? walk->depth - 1 :
-			 walk->table->options.innermost_first ? walk->depth :
-								walk->heights[index];
+	uint32_t depth = node->label == HL_NO_ID		? walk->depth - 1
+			 : walk->table->options.innermost_first ? walk->depth
+								: walk->heights[index];
 	row->depth = HL_MAX(row->depth, depth);
 }
 
@@ -115,7 +116,8 @@ struct hl_error *hl_context_tree_finish(struct hl_context_tree *tree, struct hl_
 		heights.items[node->parent] = HL_MAX(heights.items[node->parent], heights.items[index] + 1);
 	}
 	hl_vec_foreach (root, &tree->roots)
-		visit_all_under(&(struct walk){ tree, table, heights.items, open.items, root->column }, root->node);
+		visit_all_under(&(struct walk){ tree, table, heights.items, open.items, root->column },
+				root->node);
 	return NULL;
 }
 

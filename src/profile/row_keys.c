@@ -52,8 +52,8 @@ static struct hl_error *find_parent(struct hl_row_keys *keys, struct hl_stack st
 			HL_TRY_ALLOC(hl_vec_resize(&keys->parent_verdicts, (size_t)function->id + 1));
 		uint8_t *verdict = &keys->parent_verdicts.items[function->id];
 		if (*verdict == NOT_TRIED) {
-			bool matches =
-				function->is_named && !regexec(keys->options->parent, function->name, 0, NULL, 0);
+			bool matches = function->is_named &&
+				       !regexec(keys->options->parent, function->name, 0, NULL, 0);
 			*verdict = matches ? MATCHES : DIFFERS;
 		}
 		if (*verdict == MATCHES) {

@@ -33,7 +33,8 @@ static struct division divide(const struct hl_profile *profile, enum hl_grouping
 		if (has_samples(event) && event->is_waiting)
 			division.waiting = index;
 	}
-	if (grouping != HL_GROUP_AS_RECORDED || division.running == HL_NO_ID || division.waiting == HL_NO_ID)
+	bool is_wanted = grouping == HL_GROUP_AS_RECORDED || grouping == HL_GROUP_WALL_CLOCK;
+	if (!is_wanted || division.running == HL_NO_ID || division.waiting == HL_NO_ID)
 		division.running = division.waiting = HL_NO_ID;
 	return division;
 }
@@ -42,7 +43,7 @@ static uint32_t head_of(const struct division *division, uint32_t event)
 {
 	if (event == division->running || event == division->waiting)
 		return division->running;
-	if (division->grouping == HL_GROUP_NONE)
+	if (division->grouping == HL_GROUP_NONE || division->grouping == HL_GROUP_WALL_CLOCK)
 		return event;
 	if (division->grouping == HL_GROUP_ALL && !division->has_groups)
 		return 0;

@@ -19,7 +19,8 @@ struct hl_section {
 enum hl_grouping {
 	HL_GROUP_AS_RECORDED,
 	HL_GROUP_NONE,
-	HL_GROUP_ALL, /* where no groups were recorded, all events form one */
+	HL_GROUP_WALL_CLOCK, /* only running and waiting time go together, so every section has one column */
+	HL_GROUP_ALL,	     /* where no groups were recorded, all events form one */
 };
 
 /* Zero-initialised is empty. */

@@ -1,6 +1,5 @@
 #include "profile/sort_keys.h"
 
-
 #include <strings.h>
 
 #include "base/text.h"
@@ -67,7 +66,8 @@ static struct hl_error *unknown_key(const char *word, size_t size)
 	for (size_t key = 0; key < HL_SORT_KEY_COUNT; key++)
 		hl_out_printf(&known, "%s%s", key ? ", " : "", key_table[key].name);
 	HL_TRY_ALLOC(hl_out_string(&known));
-	return hl_error_new(HL_USAGE, "'%.*s' is not a sort key; the keys are %s", (int)size, word, known.data);
+	return hl_error_new(HL_USAGE, "'%.*s' is not a sort key; the keys are %s", (int)size, word,
+			    known.data);
 }
 
 struct hl_error *hl_sort_keys_parse(const char *list, struct hl_sort_keys *keys)
@@ -109,7 +109,7 @@ bool hl_sort_keys_need_branches(const struct hl_sort_keys *keys)
 	return false;
 }
 
-static const struct hl_code_key *code_for(const struct hl_row_key *row, enum hl_sort_key key)
+const struct hl_code_key *hl_row_key_code(const struct hl_row_key *row, enum hl_sort_key key)
 {
 	bool is_source = key == HL_SORT_DSO_FROM || key == HL_SORT_SYMBOL_FROM || key == HL_SORT_SRCLINE_FROM;
 	return is_source ? &row->source : &row->code;
@@ -118,7 +118,7 @@ static const struct hl_code_key *code_for(const struct hl_row_key *row, enum hl_
 const struct hl_function *hl_row_key_function(const struct hl_row_key *row, enum hl_sort_key key)
 {
 	bool is_symbol = key == HL_SORT_SYMBOL || key == HL_SORT_SYMBOL_FROM || key == HL_SORT_SYMBOL_TO;
-	return is_symbol ? code_for(row, key)->function : NULL;
+	return is_symbol ? hl_row_key_code(row, key)->function : NULL;
 }
 
 /* What is missing comes last. */
@@ -177,15 +177,16 @@ static int compare_key(enum hl_sort_key key, const struct hl_row_key *a, const s
 	case HL_SORT_DSO:
 	case HL_SORT_DSO_FROM:
 	case HL_SORT_DSO_TO:
-		return compare_dsos(code_for(a, key)->dso, code_for(b, key)->dso);
+		return compare_dsos(hl_row_key_code(a, key)->dso, hl_row_key_code(b, key)->dso);
 	case HL_SORT_SYMBOL:
 	case HL_SORT_SYMBOL_FROM:
 	case HL_SORT_SYMBOL_TO:
-		return compare_functions(code_for(a, key)->function, code_for(b, key)->function);
+		return compare_functions(hl_row_key_code(a, key)->function,
+					 hl_row_key_code(b, key)->function);
 	case HL_SORT_SRCLINE:
 	case HL_SORT_SRCLINE_FROM:
 	case HL_SORT_SRCLINE_TO:
-		return compare_lines(code_for(a, key), code_for(b, key));
+		return compare_lines(hl_row_key_code(a, key), hl_row_key_code(b, key));
 	case HL_SORT_SRCFILE:
 		return compare_text(short_file(&a->code), short_file(&b->code));
 	default:
@@ -193,7 +194,8 @@ static int compare_key(enum hl_sort_key key, const struct hl_row_key *a, const s
 	}
 }
 
-int hl_row_key_compare(const struct hl_sort_keys *keys, const struct hl_row_key *a, const struct hl_row_key *b)
+int hl_row_key_compare(const struct hl_sort_keys *keys, const struct hl_row_key *a,
+		       const struct hl_row_key *b)
 {
 	int order = 0;
 	for (uint32_t i = 0; i < keys->count && !order; i++)
@@ -298,17 +300,17 @@ void hl_row_key_write(const struct hl_row_key *row, enum hl_sort_key key, struct
 	case HL_SORT_DSO:
 	case HL_SORT_DSO_FROM:
 	case HL_SORT_DSO_TO:
-		hl_out_text(out, code_for(row, key)->dso);
+		hl_out_text(out, hl_row_key_code(row, key)->dso);
 		break;
 	case HL_SORT_SYMBOL:
 	case HL_SORT_SYMBOL_FROM:
 	case HL_SORT_SYMBOL_TO:
-		write_function(code_for(row, key)->function, out);
+		write_function(hl_row_key_code(row, key)->function, out);
 		break;
 	case HL_SORT_SRCLINE:
 	case HL_SORT_SRCLINE_FROM:
 	case HL_SORT_SRCLINE_TO:
-		write_line(code_for(row, key), out);
+		write_line(hl_row_key_code(row, key), out);
 		break;
 	case HL_SORT_SRCFILE:
 		hl_out_text(out, row->code.file ? short_file(&row->code) : "");

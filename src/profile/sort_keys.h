@@ -76,6 +76,8 @@ struct hl_row_key {
 /* The order of rows that cost the same. */
 int hl_row_key_compare(const struct hl_sort_keys *keys, const struct hl_row_key *a,
 		       const struct hl_row_key *b);
+/* The end of a branch that the key is about; for a sample, always `code`. */
+const struct hl_code_key *hl_row_key_code(const struct hl_row_key *row, enum hl_sort_key key);
 /* The function that a symbol key shows; NULL for the other keys. */
 const struct hl_function *hl_row_key_function(const struct hl_row_key *row, enum hl_sort_key key);
 /* Writes one key's value as `report` shows it: escaped, and not padded on the right. */

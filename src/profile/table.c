@@ -25,9 +25,9 @@ struct counting {
 	HL_VEC(struct frame_steps) frames;
 	HL_VEC(struct step) steps;
 	struct hl_interner step_ids, labels;
-	HL_MAP(struct hl_row *) rows;	/* by (context, code) */
-	HL_MAP(uint32_t) branch_codes;	/* numbers the pairs of a branch's codes, from 1 */
-	HL_MAP(uint32_t) roots;		/* by (context, column): the node + 1 */
+	HL_MAP(struct hl_row *) rows;  /* by (context, code) */
+	HL_MAP(uint32_t) branch_codes; /* numbers the pairs of a branch's codes, from 1 */
+	HL_MAP(uint32_t) roots;	       /* by (context, column): the node + 1 */
 };
 
 static void counting_deinit(struct counting *counting)
@@ -79,9 +79,9 @@ static struct hl_error *number_label(struct counting *counting, const struct hl_
 	uint64_t key[] = { place->function->id, 0, 0 };
 	if (table->options.calls != HL_CALLS_BY_FUNCTION) {
 		key[1] = (uintptr_t)place->file;
-		key[2] = table->options.calls == HL_CALLS_BY_LINE ?
-				 place->line :
-				 hl_frames_get(table->frames, place->frame).offset.v;
+		key[2] = table->options.calls == HL_CALLS_BY_LINE
+				 ? place->line
+				 : hl_frames_get(table->frames, place->frame).offset.v;
 	}
 	*out = hl_intern(&counting->labels, key, sizeof key);
 	HL_TRY_ALLOC(*out != HL_NO_ID);
@@ -121,7 +121,8 @@ static struct hl_error *find_ending(struct counting *counting, hl_frame_id leaf,
 }
 
 /* Moves from a node to its child for `step`, which is added if it is new. HL_NO_ID if memory runs out. */
-static inline uint32_t descend(struct counting *counting, uint32_t context, uint32_t node, const struct step *step)
+static inline uint32_t descend(struct counting *counting, uint32_t context, uint32_t node,
+			       const struct step *step)
 {
 	struct hl_context_tree *tree = counting->table->contexts;
 	uint32_t child = hl_context_find(tree, node, step->id);
@@ -133,7 +134,8 @@ static inline uint32_t descend(struct counting *counting, uint32_t context, uint
 	return row ? hl_context_add(tree, node, step->id, step->label, row->id) : HL_NO_ID;
 }
 
-static struct hl_error *find_root(struct counting *counting, uint32_t context, uint32_t column, uint32_t *node)
+static struct hl_error *find_root(struct counting *counting, uint32_t context, uint32_t column,
+				  uint32_t *node)
 {
 	uint32_t *known = hl_map_insert(&counting->roots, hl_pair_key(context, column));
 	HL_TRY_ALLOC(known);
@@ -175,7 +177,8 @@ static struct hl_error *count_tally(struct counting *counting, const struct hl_t
 	if (context == HL_NO_ID)
 		return NULL;
 	struct step ending;
-	HL_TRY(find_ending(counting, hl_profile_stack(counting->keys.profile, tally->stack).frames[0], &ending));
+	HL_TRY(find_ending(counting, hl_profile_stack(counting->keys.profile, tally->stack).frames[0],
+			   &ending));
 	struct hl_row *row = row_for(counting, context, ending.code);
 	HL_TRY_ALLOC(row);
 	hl_weight_add(&row->costs[column].self, tally->weight);
@@ -250,12 +253,13 @@ static int compare_rows(const void *left, const void *right, void *context)
 	if (table->options.children) {
 		for (uint32_t column = 0; column < table->column_count; column++) {
 			if (a->costs[column].total.period != b->costs[column].total.period)
-				return HL_COMPARE(b->costs[column].total.period, a->costs[column].total.period);
+				return HL_COMPARE(b->costs[column].total.period,
+						  a->costs[column].total.period);
 		}
 		/* A caller comes before a callee of the same total. */
 		if (table->options.trees && a->depth != b->depth)
-			return table->options.innermost_first ? HL_COMPARE(a->depth, b->depth) :
-								HL_COMPARE(b->depth, a->depth);
+			return table->options.innermost_first ? HL_COMPARE(a->depth, b->depth)
+							      : HL_COMPARE(b->depth, a->depth);
 	}
 	for (uint32_t column = 0; column < table->column_count; column++) {
 		if (a->costs[column].self.period != b->costs[column].self.period)
@@ -274,7 +278,8 @@ struct hl_error *hl_table_create(const struct hl_profile *profile, struct hl_nam
 	table->options = *options;
 	table->frames = hl_names_frames(names);
 	table->column_count = hl_section_column_count(section);
-	HL_TRY_ALLOC(table->totals = hl_arena_calloc(&table->arena, table->column_count, sizeof *table->totals));
+	HL_TRY_ALLOC(table->totals =
+			     hl_arena_calloc(&table->arena, table->column_count, sizeof *table->totals));
 
 	HL_CLEANUP(counting_deinit)
 	struct counting counting = { table, section, .keys = { profile, names, &table->options } };

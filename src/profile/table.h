@@ -64,3 +64,9 @@ static inline double hl_percent(uint64_t part, uint64_t whole)
 {
 	return whole ? 100.0 * (double)part / (double)whole : 0;
 }
+
+/* `share` is from 0 to 1. Rounds down. */
+static inline uint64_t hl_share_of(uint64_t whole, double share)
+{
+	return share < 1 ? (uint64_t)((double)whole * share) : whole;
+}
