@@ -5,7 +5,7 @@ PYTEST_FLAGS ?= -n auto
 # The distribution's pytest belongs to its own Python, which may not be the first on PATH.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all unit-tests test lint format clean
+.PHONY: all demo bench unit-tests test lint format clean
 .NOTPARALLEL:
 
 all: $(BUILD)/build.ninja
@@ -22,6 +22,15 @@ unit-tests: $(BUILD)/build.ninja
 
 test: unit-tests
 	HOTLINE_BUILD=$(BUILD) $(PYTHON) -m pytest $(PYTEST_FLAGS)
+
+demo: all
+	@scripts/install-packages demo
+	@scripts/demo $(BUILD)
+
+bench: all
+	@scripts/install-packages bench
+	@scripts/install-extras
+	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH_FLAGS)
 
 lint: unit-tests
 	@scripts/install-packages lint
