@@ -1,0 +1,330 @@
+/* A sample reaches us some milliseconds after it was taken, and by then the thread may be somewhere else.
+ * That the sampled frames are still in place is not enough: the same recursion may have been entered again
+ * from another caller. So a stack is completed only on this evidence:
+ *
+ * - The copies taken before and after the sample both hold its outermost frames, and lead to the same
+ *   callers. One copy does for a thread that has never been seen to change, as at its start and its end.
+ * - The thread has passed a watch: a quick series of copies, while it ran, that all agreed. Without one, a
+ *   stack that alternates in step with our reading would look steady. Each disagreement calls for a new one.
+ * - Few of its recent copies disagreed. */
+#include "unwind/reconstruct.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/clock.h"
+#include "base/map.h"
+
+enum {
+	MAX_THREADS = 64, /* the one that has gone longest without a deep sample makes room */
+	COPIES_PER_THREAD = 4,
+	FIRST_COPY_SIZE = 128 << 10,
+	MAX_COPY_SIZE = 8 << 20,
+	MAX_TOTAL_SIZE = 128 << 20,
+	PAGE_SIZE_MIN = 4096,
+
+	LOOKS_PER_WATCH = 12,
+	MAX_DISAGREEMENTS = 7, /* among the last 32 pairs of copies */
+	WATCH_SHARE = 4,       /* watches take at most one part in this many of the time */
+	COPY_SHARE = 20,       /* the same for copies that no sample needs yet */
+	MAX_BACKOFF = 6,
+};
+
+#define MIN_COPY_INTERVAL (2 * HL_NS_PER_MS)
+#define MAX_COPY_AGE HL_NS_PER_SECOND
+#define FIRST_RETRY (15 * HL_NS_PER_MS)
+#define MIN_PAUSE (50 * HL_NS_PER_US)
+#define PAUSE_SPREAD (700 * HL_NS_PER_US)
+
+struct copy {
+	uint64_t time;
+	struct hl_addr start;
+	uint8_t *bytes;
+	size_t size, capacity;
+};
+
+struct thread {
+	uint32_t pid, tid;
+	uint64_t last_sample;
+	struct copy copies[COPIES_PER_THREAD]; /* oldest first */
+	unsigned copy_count;
+	size_t copy_size;
+	uint64_t next_copy;
+
+	uint32_t disagreements; /* a bit for each recent pair of copies */
+	uint64_t last_judged;	/* the time of the last pair's later copy */
+	bool is_suspect;	/* it has changed since it last passed a watch */
+	unsigned looks;		/* towards passing one */
+	unsigned failed_watches;
+	uint64_t next_watch;
+};
+
+struct hl_reconstructor {
+	struct hl_thread_access access;
+	struct thread threads[MAX_THREADS];
+	struct copy scratch;
+	size_t total_size;
+	uint64_t watch_debt_until; /* when all watching so far will have been paid for */
+};
+
+/* One sample's case. */
+struct inquiry {
+	struct hl_reconstructor *reconstructor;
+	const struct hl_thread_access *access;
+	struct hl_unwinder *unwinder;
+	const struct hl_unwind_input *input;
+	struct thread *thread;
+	struct hl_unwound *unwound; /* the last walk */
+};
+
+/* What one copy says about the sample. */
+struct testimony {
+	const struct copy *copy; /* NULL if it does not complete the stack */
+	uint64_t chain_hash;
+	bool has_moved_on;
+};
+
+struct hl_error *hl_reconstructor_create(const struct hl_thread_access *access, struct hl_reconstructor **out)
+{
+	HL_TRY_ALLOC(*out = calloc(1, sizeof **out));
+	(*out)->access = *access;
+	return NULL;
+}
+
+static void forget_thread(struct hl_reconstructor *reconstructor, struct thread *thread)
+{
+	for (unsigned i = 0; i < COPIES_PER_THREAD; i++) {
+		reconstructor->total_size -= thread->copies[i].capacity;
+		free(thread->copies[i].bytes);
+	}
+}
+
+void hl_reconstructor_destroy(struct hl_reconstructor *reconstructor)
+{
+	if (!reconstructor)
+		return;
+	for (unsigned i = 0; i < MAX_THREADS; i++)
+		forget_thread(reconstructor, &reconstructor->threads[i]);
+	free(reconstructor->scratch.bytes);
+	free(reconstructor);
+}
+
+static struct thread *find_thread(struct hl_reconstructor *reconstructor, const struct hl_unwind_input *input)
+{
+	struct thread *oldest = reconstructor->threads;
+	for (struct thread *thread = oldest; thread < reconstructor->threads + MAX_THREADS; thread++) {
+		if (thread->tid == input->tid && thread->pid == input->pid && thread->copy_size)
+			return thread;
+		if (thread->last_sample < oldest->last_sample)
+			oldest = thread;
+	}
+	forget_thread(reconstructor, oldest);
+	*oldest = (struct thread){ .pid = input->pid, .tid = input->tid, .copy_size = FIRST_COPY_SIZE };
+	return oldest;
+}
+
+static uint64_t now(const struct inquiry *inquiry)
+{
+	return inquiry->access->now(inquiry->access->context);
+}
+
+static struct testimony hear(const struct inquiry *inquiry, const struct copy *copy)
+{
+	if (!copy || !copy->size)
+		return (struct testimony){ 0 };
+	struct hl_unwind_input input = *inquiry->input;
+	input.beyond = (struct hl_stack_copy){ copy->start, { copy->bytes, copy->size } };
+	hl_unwind(inquiry->unwinder, &input, inquiry->unwound);
+	if (inquiry->unwound->end != HL_STACK_RECONSTRUCTED)
+		return (struct testimony){ .has_moved_on = inquiry->unwound->end == HL_STACK_CUT_UNSTABLE };
+	const struct hl_chain *chain = &inquiry->unwound->chain;
+	return (struct testimony){ copy, XXH3_64bits(chain->words, chain->count * sizeof *chain->words) };
+}
+
+/* A copy that cannot be had is empty. */
+static void read_stack(const struct inquiry *inquiry, struct copy *copy)
+{
+	size_t *total_size = &inquiry->reconstructor->total_size;
+	size_t size = inquiry->thread->copy_size;
+	if (size > copy->capacity && *total_size + size <= MAX_TOTAL_SIZE) {
+		free(copy->bytes);
+		copy->bytes = malloc(size);
+		*total_size -= copy->capacity;
+		copy->capacity = copy->bytes ? size : 0;
+		*total_size += copy->capacity;
+	}
+	copy->start.v = hl_unwind_stack_pointer(inquiry->input).v & ~(uint64_t)(PAGE_SIZE_MIN - 1);
+	copy->time = now(inquiry);
+	copy->size = inquiry->access->read(inquiry->access->context, inquiry->thread->tid, copy->start,
+					   copy->bytes, HL_MIN(size, copy->capacity));
+}
+
+/* Nothing says where a stack ends but the walk itself, so copies grow until they hold it. */
+static void take_copy(const struct inquiry *inquiry)
+{
+	struct thread *thread = inquiry->thread;
+	struct copy *copy = &thread->copies[thread->copy_count++];
+	for (;; thread->copy_size *= 2) {
+		read_stack(inquiry, copy);
+		if (copy->size < thread->copy_size || thread->copy_size >= MAX_COPY_SIZE ||
+		    hear(inquiry, copy).copy || inquiry->unwound->end != HL_STACK_CUT_DUMP_ENDED)
+			break;
+	}
+	uint64_t done = now(inquiry);
+	thread->next_copy = done + HL_MAX(MIN_COPY_INTERVAL, COPY_SHARE * (done - copy->time));
+}
+
+/* Leaves the thread's last copy before the sample, if there is one, first, and then one after it. */
+static void update_copies(const struct inquiry *inquiry)
+{
+	struct thread *thread = inquiry->thread;
+	uint64_t time = inquiry->input->time;
+	while (thread->copy_count > 1 && thread->copies[1].time < time) {
+		struct copy spent = thread->copies[0];
+		memmove(thread->copies, thread->copies + 1, (COPIES_PER_THREAD - 1) * sizeof spent);
+		thread->copies[COPIES_PER_THREAD - 1] = spent;
+		thread->copy_count--;
+	}
+	/* An early copy narrows the gap around the samples that are still on their way. */
+	bool is_needed = !thread->copy_count || thread->copies[thread->copy_count - 1].time < time;
+	if (is_needed || (thread->copy_count < COPIES_PER_THREAD && now(inquiry) >= thread->next_copy))
+		take_copy(inquiry);
+}
+
+static void note_change(struct thread *thread)
+{
+	thread->disagreements |= 1;
+	thread->is_suspect = true;
+	thread->looks = 0;
+}
+
+/* Looks count only while the thread runs. Its CPU time moves in ticks, so they are credited in arrears. */
+struct progress {
+	uint64_t time, run_time;
+	unsigned uncredited;
+};
+
+static bool credit_look(const struct inquiry *inquiry, struct progress *progress)
+{
+	struct thread *thread = inquiry->thread;
+	struct progress reached = { .time = now(inquiry) };
+	if (!inquiry->access->run_time(inquiry->access->context, thread->pid, thread->tid, &reached.run_time))
+		return false;
+	progress->uncredited++;
+	if (!progress->time) {
+		*progress = reached;
+	} else if (reached.run_time > progress->run_time) {
+		uint64_t elapsed = HL_MAX(reached.time - progress->time, 1u);
+		uint64_t ran = HL_MIN(reached.run_time - progress->run_time, elapsed);
+		thread->looks += (unsigned)HL_MAX(progress->uncredited * ran / elapsed, 1u);
+		*progress = reached;
+	}
+	return true;
+}
+
+/* False if the callers changed. It may end before the thread has passed. */
+static bool watch_until(const struct inquiry *inquiry, uint64_t deadline)
+{
+	struct copy *scratch = &inquiry->reconstructor->scratch;
+	struct testimony first = { 0 };
+	struct progress progress = { 0 };
+	for (;;) {
+		read_stack(inquiry, scratch);
+		struct testimony look = hear(inquiry, scratch);
+		if (look.copy && first.copy && look.chain_hash != first.chain_hash)
+			return false;
+		if (!look.copy || !credit_look(inquiry, &progress) ||
+		    inquiry->thread->looks >= LOOKS_PER_WATCH || scratch->time >= deadline)
+			return true;
+		first = look;
+		/* Uneven pauses cannot stay in step with the program. */
+		inquiry->access->pause(inquiry->access->context,
+				       MIN_PAUSE + hl_hash_u64(scratch->time) % PAUSE_SPREAD);
+	}
+}
+
+static void watch_if_due(const struct inquiry *inquiry)
+{
+	struct thread *thread = inquiry->thread;
+	uint64_t *debt_until = &inquiry->reconstructor->watch_debt_until;
+	uint64_t start = now(inquiry);
+	if (thread->looks >= LOOKS_PER_WATCH || start < thread->next_watch)
+		return;
+	uint64_t debt = *debt_until > start ? (*debt_until - start) / WATCH_SHARE : 0;
+	if (debt > inquiry->access->patience_ns / 2)
+		return;
+
+	bool was_steady = watch_until(inquiry, start + inquiry->access->patience_ns - debt);
+	uint64_t end = now(inquiry);
+	*debt_until = HL_MAX(*debt_until, start) + WATCH_SHARE * (end - start);
+	thread->next_watch = end + MIN_COPY_INTERVAL;
+	if (!was_steady) {
+		note_change(thread);
+		thread->next_watch =
+			end + (FIRST_RETRY << HL_MIN(thread->failed_watches, (unsigned)MAX_BACKOFF));
+		thread->failed_watches++;
+	} else if (thread->looks >= LOOKS_PER_WATCH) {
+		thread->is_suspect = false;
+		thread->failed_watches = 0;
+	}
+}
+
+static bool agree(struct thread *thread, struct testimony before, struct testimony after)
+{
+	bool is_same = before.chain_hash == after.chain_hash;
+	if (after.copy->time != thread->last_judged)
+		thread->disagreements <<= 1;
+	thread->last_judged = after.copy->time;
+	if (!is_same)
+		note_change(thread);
+	return is_same;
+}
+
+static const struct copy *if_recent(const struct copy *copy, uint64_t time)
+{
+	return HL_MAX(copy->time, time) - HL_MIN(copy->time, time) <= MAX_COPY_AGE ? copy : NULL;
+}
+
+/* The copy to complete the stack from, or NULL with the reason. */
+static const struct copy *weigh_evidence(const struct inquiry *inquiry, enum hl_stack_end *reason)
+{
+	struct thread *thread = inquiry->thread;
+	uint64_t time = inquiry->input->time;
+	bool has_before = thread->copy_count > 1 && thread->copies[0].time < time;
+	struct testimony before = hear(inquiry, has_before ? if_recent(&thread->copies[0], time) : NULL);
+	struct testimony after = hear(inquiry, if_recent(&thread->copies[has_before], time));
+
+	*reason = HL_STACK_CUT_UNSTABLE;
+	if (!before.copy && !after.copy) {
+		if (!after.has_moved_on)
+			*reason = HL_STACK_CUT_DUMP_ENDED;
+		return NULL;
+	}
+	bool has_both = before.copy && after.copy;
+	if (has_both && !agree(thread, before, after))
+		return NULL;
+	watch_if_due(inquiry);
+	if (thread->is_suspect ||
+	    __builtin_popcount(thread->disagreements) > (has_both ? MAX_DISAGREEMENTS : 0))
+		return NULL;
+	return after.copy ? after.copy : before.copy;
+}
+
+void hl_reconstruct(struct hl_reconstructor *reconstructor, struct hl_unwinder *unwinder,
+		    const struct hl_unwind_input *input, struct hl_unwound *out)
+{
+	hl_unwind(unwinder, input, out);
+	if (HL_LIKELY(out->end != HL_STACK_CUT_DUMP_ENDED))
+		return;
+	struct inquiry inquiry = {
+		reconstructor, &reconstructor->access, unwinder, input, find_thread(reconstructor, input), out
+	};
+	inquiry.thread->last_sample = input->time;
+	update_copies(&inquiry);
+
+	enum hl_stack_end reason;
+	if (hear(&inquiry, weigh_evidence(&inquiry, &reason)).copy)
+		return;
+	hl_unwind(unwinder, input, out);
+	out->end = reason;
+}
