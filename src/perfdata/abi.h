@@ -6,6 +6,9 @@
 
 #define HL_SAMPLE_BUILD_ID_OFFSET (UINT64_C(1) << 25)
 #define HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET (UINT64_C(1) << 26)
+#define HL_SAMPLE_BRANCH_COUNTERS (UINT64_C(1) << 19)
+#define HL_SAMPLE_REGS_ABI_SIMD UINT64_C(4)
+#define HL_MISC_BUILD_ID_SIZE (1 << 15) /* a build-ID entry gives its ID's length */
 #define HL_CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
 /* Bits of the attribute's flag word, counted as on a little-endian CPU. */
@@ -41,7 +44,12 @@ enum hl_record_type {
 	HL_RECORD_SCHEDSTAT_DOMAIN,
 };
 
+#define HL_FILE_MAGIC UINT64_C(0x32454c4946524550) /* "PERFILE2" on a little-endian CPU */
+
 enum {
+	HL_FILE_HEADER_SIZE = 104,
+	HL_PIPE_HEADER_SIZE = 16,
+	HL_EVENT_UPDATE_NAME = 2,
 	HL_RECORD_HEADER_SIZE = 8,
 	HL_RECORD_MAX_SIZE = 0xfff8, /* the largest aligned size that a header can give */
 };
@@ -79,6 +87,7 @@ enum hl_feature {
 	HL_FEATURE_CLOCK_DATA,
 	HL_FEATURE_HYBRID_TOPOLOGY,
 	HL_FEATURE_PMU_CAPS,
+	HL_FEATURE_FIRST_FOREIGN = 128, /* simpleperf and hiperf number theirs from here */
 	HL_FEATURE_SIMPLEPERF_META_INFO = 129,
 	HL_FEATURE_COUNT = 256,
 };

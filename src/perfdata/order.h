@@ -24,3 +24,11 @@ struct hl_error *hl_order_end_round(struct hl_order *order) HL_MUST_USE;
 struct hl_error *hl_order_release_all(struct hl_order *order) HL_MUST_USE;
 /* The oldest released item, or NULL. Pop them all before pushing again. */
 const void *hl_order_pop(struct hl_order *order);
+
+/* An item may also stand for a whole run of records that are already in order, from the time `first` to
+ * `last`. Then: peek, take one record of the run, and either delay the run to its next record's time or,
+ * when it is used up, pop it. A run of time 0 is released at once. */
+bool hl_order_push_run(struct hl_order *order, uint64_t first, uint64_t last, const void *item) HL_MUST_USE;
+const void *hl_order_peek(const struct hl_order *order);
+/* Gives the oldest item a later time, and returns what hl_order_peek() now would. */
+const void *hl_order_delay(struct hl_order *order, uint64_t time);

@@ -14,9 +14,24 @@ struct hl_record {
 	const struct hl_event *event; /* never NULL for a type that the kernel writes */
 };
 
-/* Fills `out` from the `size` bytes of one whole record: its header, its event and its time. */
+/* Fills `out` from the `size` bytes of one whole record: its header, its event and its time. Fails with
+ * HL_NOT_FOUND for a sample whose id belongs to no event. */
 struct hl_error *hl_record_parse(const struct hl_recording *recording, const void *bytes, size_t size,
 				 struct hl_record *out) HL_MUST_USE;
+
+/* All that follows the header. */
+static inline struct hl_cursor hl_record_body(const struct hl_record *record)
+{
+	return hl_cursor_over(record->bytes + HL_RECORD_HEADER_SIZE, record->size - HL_RECORD_HEADER_SIZE,
+			      record->big_endian);
+}
+
+/* The bytes that end an event's records other than samples. */
+size_t hl_trailer_size(const struct perf_event_attr *attr);
+/* As perf spells it, less the "PERF_RECORD_"; NULL for a type that we do not know. */
+const char *hl_record_type_name(uint32_t type);
+/* An error if `c` ran off the end of `record`. */
+struct hl_error *hl_record_check(const struct hl_record *record, const struct hl_cursor *c) HL_MUST_USE;
 
 struct hl_source {
 	/* Sets `*out` to the next record in time order, or to NULL if there is none now. It lasts until

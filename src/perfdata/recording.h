@@ -25,6 +25,7 @@ struct hl_event {
 	uint32_t group_size;	       /* on a leader; otherwise 0 */
 	const char *group_name;	       /* or NULL */
 	bool is_waiting;	       /* its periods are nanoseconds spent blocked */
+	bool name_is_given;	       /* and not made from the attribute */
 };
 
 bool hl_attr_has_flag(const struct perf_event_attr *attr, enum hl_attr_flag flag);
@@ -91,12 +92,16 @@ HL_DEFINE_OWNED(hl_recording)
 /* `name` is copied, and may be NULL. Reads `attr->size` bytes of `attr`. */
 struct hl_error *hl_recording_add_event(struct hl_recording *recording, const struct perf_event_attr *attr,
 					const char *name, struct hl_event **out) HL_MUST_USE;
+/* Copies `name`, which ends at a NUL or after `size` bytes. An empty one changes nothing. */
+struct hl_error *hl_recording_name_event(struct hl_recording *recording, struct hl_event *event,
+					 const char *name, size_t size) HL_MUST_USE;
 struct hl_error *hl_recording_add_id(struct hl_recording *recording, struct hl_event *event, uint64_t id)
 	HL_MUST_USE;
 /* Copies the path and the contents. */
 struct hl_error *hl_recording_add_file(struct hl_recording *recording, const struct hl_recorded_file *file)
 	HL_MUST_USE;
-/* Makes `count` events, from `first` on, one group. Does nothing if there are not that many. */
+/* Makes `count` events, from `first` on, one group. Does nothing unless they exist and are in none
+ * yet. `name` may be NULL, and must last as long as the recording. */
 void hl_recording_group_events(struct hl_recording *recording, uint32_t first, uint32_t count,
 			       const char *name);
 /* NULL if no event has that id. */

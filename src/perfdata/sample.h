@@ -59,6 +59,9 @@ struct hl_sample {
 	struct hl_chain chain;
 	bool chain_is_deferred, ip_is_deferred;
 	uint64_t cookie;
+	/* The classic fields as stored, where the build-ID ones beside them gave `ip` and `chain`. */
+	uint64_t classic_ip;
+	struct hl_chain classic_chain;
 
 	struct hl_counters counters;
 	struct hl_branches branches;
