@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "perfdata/recording.h"
 
+enum { DEFAULT_NR_OPEN = 1 << 20 };
+
 static int linux_open(const struct hl_kernel *kernel, const struct perf_event_attr *attr,
 		      const struct hl_event_place *place)
 {
@@ -35,6 +37,8 @@ static bool drop_newest_feature(struct perf_event_attr *attr)
 		attr->branch_sample_type &= ~(uint64_t)PERF_SAMPLE_BRANCH_HW_INDEX;
 	else if (attr->ksymbol) /* 5.1 */
 		attr->ksymbol = 0;
+	else if (attr->inherit && (attr->sample_type & PERF_SAMPLE_READ)) /* 6.12, but costly to lose */
+		attr->inherit = 0;
 	else if (attr->exclude_guest) /* some PMUs cannot tell guests apart */
 		attr->exclude_guest = 0;
 	else
@@ -99,6 +103,11 @@ size_t hl_raise_file_limit(void)
 {
 	struct rlimit limit = { 0 };
 	getrlimit(RLIMIT_NOFILE, &limit);
-	struct rlimit raised = { limit.rlim_max, limit.rlim_max };
-	return (size_t)(setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur);
+	/* Root may pass the hard limit. */
+	const rlim_t choices[] = { HL_MAX(limit.rlim_max, (rlim_t)DEFAULT_NR_OPEN), limit.rlim_max };
+	for (size_t i = 0; i < HL_COUNT_OF(choices); i++) {
+		if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){ choices[i], choices[i] }) == 0)
+			return (size_t)choices[i];
+	}
+	return (size_t)limit.rlim_cur;
 }

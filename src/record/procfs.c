@@ -80,6 +80,7 @@ bool hl_proc_status(pid_t tid, struct hl_proc_status *out)
 		.own_pid = (pid_t)last_number(field(status, "\nNStgid:")),
 		.uid = (uid_t)strtol(field(status, "\nUid:"), NULL, 10),
 		.file_uid = (uid_t)last_number(field(status, "\nUid:")),
+		.thread_count = last_number(field(status, "\nThreads:")),
 	};
 	if (!out->own_pid)
 		out->own_pid = out->pid;

@@ -21,6 +21,7 @@ struct hl_proc_status {
 	pid_t own_pid; /* as the process sees it, in a container */
 	uid_t uid;     /* the real one */
 	uid_t file_uid;
+	long thread_count;
 };
 
 /* False if there is no such thread. */

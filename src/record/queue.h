@@ -1,6 +1,7 @@
 /* The records of a live run: a sampler pushes them in rounds, and they come out in time order. */
 #pragma once
 
+#include "base/out.h"
 #include "perfdata/record.h"
 
 struct hl_queue;
@@ -19,6 +20,8 @@ HL_DEFINE_OWNED(hl_queue)
 
 /* Copies whole records, laid back to back. Those with time 0 come out before all others. */
 struct hl_error *hl_queue_push(struct hl_queue *queue, struct hl_bytes records) HL_MUST_USE;
+/* The same for the records in a buffer, which it empties. */
+struct hl_error *hl_queue_push_built(struct hl_queue *queue, struct hl_out *records) HL_MUST_USE;
 
 /* Releases what no later push can precede (perfdata/order.h), or everything if this round is the last.
  * Read the source dry before pushing again. */

@@ -63,15 +63,12 @@ static struct hl_error *online_cpus(struct hl_cpus *out)
 	return hl_cpus_parse(text, out);
 }
 
-static struct hl_error *choose_cpus(const char *list, struct hl_cpus *out)
+static struct hl_error *choose_cpus(const char *list, struct hl_target *out)
 {
-	if (!list)
-		return online_cpus(out);
-	HL_AUTO_VEC struct hl_cpus online = { 0 };
-	HL_TRY(online_cpus(&online));
-	HL_TRY(hl_cpus_parse(list, out));
-	hl_vec_foreach (cpu, &out->numbers) {
-		if (!hl_cpus_contain(&online, *cpu))
+	HL_TRY(online_cpus(&out->online));
+	HL_TRY(list ? hl_cpus_parse(list, &out->cpus) : online_cpus(&out->cpus));
+	hl_vec_foreach (cpu, &out->cpus.numbers) {
+		if (!hl_cpus_contain(&out->online, *cpu))
 			return hl_error_new(HL_NOT_FOUND, "CPU %d is not online", *cpu);
 	}
 	return NULL;
@@ -195,7 +192,7 @@ struct hl_error *hl_target_resolve(const struct hl_target_spec *spec, pid_t comm
 {
 	if (!!spec->pids + !!spec->tids + !!spec->user + !!spec->cgroups > 1)
 		return hl_error_new(HL_USAGE, "give only one of -p, -t, -u and -G");
-	HL_TRY(choose_cpus(spec->cpus, &out->cpus));
+	HL_TRY(choose_cpus(spec->cpus, out));
 	if (spec->pids || spec->tids || spec->user)
 		return choose_tasks(spec, out);
 	if (spec->cgroups) {
@@ -211,6 +208,18 @@ struct hl_error *hl_target_resolve(const struct hl_target_spec *spec, pid_t comm
 	return add_once(&out->tasks, command);
 }
 
+bool hl_target_has_ended(struct hl_target *target)
+{
+	const struct hl_pids *awaited = target->is_whole_processes ? &target->processes : &target->tasks;
+	for (; target->ended_count < awaited->ids.count; target->ended_count++) {
+		struct hl_proc_status status;
+		if (hl_proc_status(awaited->ids.items[target->ended_count], &status) &&
+		    (status.state != 'Z' || (target->is_whole_processes && status.thread_count > 1)))
+			return false;
+	}
+	return true;
+}
+
 void hl_target_deinit(struct hl_target *target)
 {
 	if (target->kind == HL_TARGET_CGROUPS) {
@@ -218,6 +227,7 @@ void hl_target_deinit(struct hl_target *target)
 			close(*fd);
 	}
 	hl_vec_deinit(&target->cpus.numbers);
+	hl_vec_deinit(&target->online.numbers);
 	hl_vec_deinit(&target->tasks.ids);
 	hl_vec_deinit(&target->processes.ids);
 }

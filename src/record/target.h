@@ -28,10 +28,12 @@ struct hl_cpus {
 struct hl_target {
 	enum hl_target_kind kind;
 	struct hl_cpus cpus;	  /* those asked for, or else all that are online */
+	struct hl_cpus online;
 	struct hl_pids tasks;	  /* each `task` to open an event for (see hl_event_place); only grows */
 	struct hl_pids processes; /* COMMAND, TASKS: those that the tasks belong to */
 	bool is_whole_processes;  /* TASKS: all their threads are wanted */
 	bool skips_forbidden;	  /* TASKS: chosen by user, so one that may not be watched is no error */
+	size_t ended_count; /* private */
 };
 
 #define HL_AUTO_TARGET HL_CLEANUP(hl_target_deinit)
@@ -42,6 +44,8 @@ struct hl_error *hl_target_resolve(const struct hl_target_spec *spec, pid_t comm
 	HL_MUST_USE;
 /* Appends to `tasks` the threads that have started since they were last listed. */
 struct hl_error *hl_target_find_new_threads(struct hl_target *target) HL_MUST_USE;
+/* TASKS: whether they have all ended. */
+bool hl_target_has_ended(struct hl_target *target);
 void hl_target_deinit(struct hl_target *target);
 
 static inline struct hl_event_place hl_target_place(const struct hl_target *target, size_t task_index,
