@@ -83,7 +83,7 @@ static inline void *hl_map_raw_insert(struct hl_map *map, size_t entry_size, uin
 #define hl_map_remove(map, key) hl_map_raw_remove(&(map)->raw, sizeof *(map)->entries, key)
 #define hl_map_count(map) ((map)->raw.count)
 /* `entry` has `key` and `value`. The order is arbitrary, and the loop must not insert or remove. */
-#define hl_map_foreach(entry, map)                    \
-	for (__typeof__((map)->entries) entry = NULL; \
+#define hl_map_foreach(entry, map)                      \
+	for (__typeof__(&*(map)->entries) entry = NULL; \
 	     (entry = hl_map_raw_next(&(map)->raw, sizeof *(map)->entries, entry));)
 #define hl_map_deinit(map) (free((map)->raw.entries), (void)((map)->raw = (struct hl_map){ 0 }))

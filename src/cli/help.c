@@ -40,7 +40,7 @@ static void print_option(struct hl_out *out, const struct hl_option *option)
 		hl_out_printf(&spelling, "--%s%s", option->kind == HL_OPTION_CHOICE ? "[no-]" : "",
 			      option->name);
 	if (option->value)
-		hl_out_printf(&spelling, " %s", option->value);
+		hl_out_printf(&spelling, "%s%s", option->value[1] == '=' ? "" : " ", option->value);
 	hl_out_bytes(out, spelling.data, spelling.size);
 
 	long column = (long)spelling.size;

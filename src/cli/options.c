@@ -40,6 +40,11 @@ static int argument_kind(const struct hl_option *option)
 	return option->value[0] == '[' ? optional_argument : required_argument;
 }
 
+static bool may_take_next_word(const struct hl_option *option)
+{
+	return option->value && !hl_starts_with(option->value, "[=");
+}
+
 static struct hl_error *add_spelling(struct parser *parser, const char *name, struct spelling spelling)
 {
 	HL_TRY_ALLOC(name);
@@ -172,7 +177,7 @@ struct hl_error *hl_options_parse(const struct hl_command *command, int argc, ch
 					    hl_error_new(HL_USAGE, "this option of perf's is not supported"));
 
 		const char *value = optarg;
-		if (!value && spelling.option->value && optind < argc && argv[optind][0] != '-')
+		if (!value && may_take_next_word(spelling.option) && optind < argc && argv[optind][0] != '-')
 			value = argv[optind++];
 		HL_TRY(option_error(&parser, code, "",
 				    store(&spelling, (char *)settings + spelling.field, value)));

@@ -34,7 +34,7 @@ struct hl_option {
 	enum hl_option_kind kind;
 	size_t field; /* offset in the group's settings */
 	/* What the help calls the value, or NULL if there is none. In [brackets] it is optional, and is
-	 * then the next word unless that begins with a dash. */
+	 * then the next word unless that begins with a dash. After "[=" it must be joined to the option. */
 	const char *value;
 	const char *help; /* NULL hides a second spelling */
 	struct hl_error *(*parse)(void *field, const char *value);

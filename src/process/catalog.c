@@ -7,8 +7,6 @@
 #include "base/intern.h"
 #include "base/text.h"
 
-#define VDSO_NAME "[vdso]"
-#define VDSO32_NAME "[vdso32]"
 /* Where x86 kernels with page-table isolation run a copy of their own entry code. */
 #define ENTRY_TRAMPOLINE_NAME "__entry_SYSCALL_64_trampoline"
 
@@ -79,7 +77,7 @@ static bool is_kernel_mode(uint8_t cpu_mode)
 	return cpu_mode == PERF_RECORD_MISC_KERNEL || cpu_mode == PERF_RECORD_MISC_GUEST_KERNEL;
 }
 
-static enum hl_image_kind kind_of(const struct hl_mmap_record *record)
+enum hl_image_kind hl_mapping_kind(const struct hl_mmap_record *record)
 {
 	static const char *const kernels[] = { "[kernel.", HL_GUEST_KERNEL_MAPPING_NAME,
 					       ENTRY_TRAMPOLINE_NAME, NULL };
@@ -92,9 +90,14 @@ static enum hl_image_kind kind_of(const struct hl_mmap_record *record)
 	}
 	if (starts_with_any(path, anonymous))
 		return record->is_executable ? HL_IMAGE_ANONYMOUS : HL_IMAGE_OPAQUE;
-	if (hl_equal(path, VDSO_NAME) || hl_equal(path, VDSO32_NAME))
+	if (hl_equal(path, HL_VDSO_NAME) || hl_equal(path, HL_VDSO32_NAME))
 		return HL_IMAGE_VDSO;
 	return path[0] == '[' ? HL_IMAGE_OPAQUE : HL_IMAGE_FILE;
+}
+
+bool hl_is_jitdump_path(const char *path)
+{
+	return hl_ends_with(path, ".dump") && fnmatch("jit-[0-9]*.dump", hl_base_name(path), 0) == 0;
 }
 
 static struct id_owner *owner_of(struct hl_catalog *catalog, const struct hl_build_id *id)
@@ -122,7 +125,7 @@ static struct hl_error *note_owner(struct hl_catalog *catalog, const struct hl_m
 struct hl_error *hl_catalog_mapping(struct hl_catalog *catalog, const struct hl_mmap_record *record,
 				    struct hl_mapping *out)
 {
-	*out = (struct hl_mapping){ .record = *record, .kind = kind_of(record) };
+	*out = (struct hl_mapping){ .record = *record, .kind = hl_mapping_kind(record) };
 	HL_TRY_ALLOC(out->record.path = hl_intern_string(&catalog->paths, record->path));
 	return note_owner(catalog, out);
 }
@@ -232,7 +235,7 @@ static bool is_compat_vdso(const struct hl_catalog *catalog, const struct hl_mma
 {
 	const struct hl_arch *arch =
 		catalog->recording->arch ? hl_arch_by_name(catalog->recording->arch) : NULL;
-	return hl_equal(record->path, VDSO32_NAME) ||
+	return hl_equal(record->path, HL_VDSO32_NAME) ||
 	       (arch && arch->word_size == 8 && record->size && record->start <= UINT32_MAX);
 }
 
@@ -256,7 +259,7 @@ struct hl_error *hl_catalog_find_image(struct hl_catalog *catalog, struct hl_map
 	case HL_IMAGE_VDSO:
 		if (is_compat_vdso(catalog, record)) {
 			spec.word_size = 4;
-			listed_path = VDSO32_NAME;
+			listed_path = HL_VDSO32_NAME;
 		}
 		break;
 	case HL_IMAGE_ANONYMOUS:
@@ -284,8 +287,7 @@ struct hl_error *hl_catalog_find_jitdump(struct hl_catalog *catalog, const struc
 					 struct hl_jitdump **out)
 {
 	*out = NULL;
-	if (!hl_ends_with(mapping->record.path, ".dump") ||
-	    fnmatch("jit-[0-9]*.dump", hl_base_name(mapping->record.path), 0) != 0)
+	if (!hl_is_jitdump_path(mapping->record.path))
 		return NULL;
 	HL_TRY(hl_catalog_update(catalog));
 	struct hl_image_spec spec = spec_of(catalog, mapping);

@@ -8,6 +8,11 @@
 
 #define HL_KERNEL_MAPPING_NAME "[kernel.kallsyms]"
 #define HL_GUEST_KERNEL_MAPPING_NAME "[guest.kernel.kallsyms"
+#define HL_VDSO_NAME "[vdso]"
+#define HL_VDSO32_NAME "[vdso32]"
+
+enum hl_image_kind hl_mapping_kind(const struct hl_mmap_record *record);
+bool hl_is_jitdump_path(const char *path);
 
 struct hl_catalog;
 

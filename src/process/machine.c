@@ -27,14 +27,14 @@ void hl_machine_destroy(struct hl_machine *machine)
 	free(machine);
 }
 
-static struct hl_kernel *kernel_of(struct hl_machine *machine, uint8_t cpu_mode)
+static struct hl_kernel_space *kernel_of(struct hl_machine *machine, uint8_t cpu_mode)
 {
 	if (cpu_mode == PERF_RECORD_MISC_KERNEL)
 		return &machine->host;
 	return cpu_mode == PERF_RECORD_MISC_GUEST_KERNEL ? &machine->guest : NULL;
 }
 
-static struct hl_error *map_in_kernel(struct hl_machine *machine, struct hl_kernel *kernel,
+static struct hl_error *map_in_kernel(struct hl_machine *machine, struct hl_kernel_space *kernel,
 				      struct hl_mapping *mapping)
 {
 	kernel->version = hl_tasks_new_version(&machine->tasks);
@@ -76,7 +76,7 @@ static struct hl_error *apply_mmap(struct hl_machine *machine, const struct hl_r
 	struct hl_mapping mapping;
 	HL_TRY(hl_decode_mmap(record, &mmap));
 	HL_TRY(hl_catalog_mapping(machine->catalog, &mmap, &mapping));
-	struct hl_kernel *kernel = kernel_of(machine, mmap.cpu_mode);
+	struct hl_kernel_space *kernel = kernel_of(machine, mmap.cpu_mode);
 	if (kernel)
 		return map_in_kernel(machine, kernel, &mapping);
 	return mmap.cpu_mode == PERF_RECORD_MISC_GUEST_USER ? NULL : map_in_process(machine, &mapping);
@@ -147,7 +147,7 @@ struct hl_mapping *hl_machine_mapping(struct hl_machine *machine, const struct h
 		struct hl_mapping *mapping = hl_space_find(process->space, address);
 		return mapping ? mapping : hl_space_find(process->space_before_exec, address);
 	}
-	struct hl_kernel *kernel = kernel_of(machine, cpu_mode);
+	struct hl_kernel_space *kernel = kernel_of(machine, cpu_mode);
 	if (!kernel)
 		return NULL;
 	/* Old recorders let the kernel's range reach over the modules. */
@@ -220,7 +220,7 @@ struct hl_error *hl_machine_locate(struct hl_machine *machine, const struct hl_p
 struct hl_error *hl_machine_image_by_id(struct hl_machine *machine, const struct hl_process *process,
 					uint8_t cpu_mode, const struct hl_build_id *id, struct hl_image **out)
 {
-	struct hl_kernel *kernel = kernel_of(machine, cpu_mode);
+	struct hl_kernel_space *kernel = kernel_of(machine, cpu_mode);
 	struct hl_mapping *mapping;
 	HL_TRY(hl_catalog_mapping_by_id(machine->catalog, kernel ? kernel->modules : process->space, id,
 					&mapping));

@@ -7,7 +7,7 @@
 /* A frame has fallen in a mapping for the first time. */
 typedef void hl_first_use_hook(void *context, const struct hl_mmap_record *mapping, struct hl_image *image);
 
-struct hl_kernel {
+struct hl_kernel_space {
 	struct hl_mapping text; /* without a path until the recording gives one */
 	struct hl_space *modules;
 	uint32_t version; /* as a process's */
@@ -15,7 +15,7 @@ struct hl_kernel {
 
 struct hl_machine {
 	struct hl_tasks tasks;
-	struct hl_kernel host, guest;
+	struct hl_kernel_space host, guest;
 	struct hl_catalog *catalog;
 	HL_MAP(const char *) cgroups;
 	struct hl_interner cgroup_paths;

@@ -186,3 +186,25 @@ struct hl_mapping *hl_space_search(const struct hl_space *space,
 	const struct piece *piece = walk_until(space, piece_matches, &(struct search){ matches, context });
 	return piece ? piece->mapping : NULL;
 }
+
+struct visitor {
+	void (*visit)(void *context, const struct hl_mapping *part);
+	void *context;
+};
+
+static bool visit_piece(void *context, const struct piece *piece)
+{
+	const struct visitor *visitor = context;
+	struct hl_mapping part = *piece->mapping;
+	part.record.page_offset = hl_mapping_offset(&part, (struct hl_addr){ piece->first }).v;
+	part.record.start = piece->first;
+	part.record.size = piece->last - piece->first + 1;
+	visitor->visit(visitor->context, &part);
+	return false;
+}
+
+void hl_space_each(const struct hl_space *space, void (*visit)(void *context, const struct hl_mapping *part),
+		   void *context)
+{
+	walk_until(space, visit_piece, &(struct visitor){ visit, context });
+}

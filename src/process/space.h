@@ -37,3 +37,6 @@ struct hl_mapping *hl_space_find(const struct hl_space *space, struct hl_addr ad
 struct hl_mapping *hl_space_search(const struct hl_space *space,
 				   bool (*matches)(void *context, const struct hl_mapping *mapping),
 				   void *context);
+/* Visits, in address order, each part of a mapping that nothing has covered, as a mapping of its own. */
+void hl_space_each(const struct hl_space *space, void (*visit)(void *context, const struct hl_mapping *part),
+		   void *context);

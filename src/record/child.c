@@ -83,12 +83,18 @@ bool hl_child_poll(struct hl_child *child)
 	return child->has_ended;
 }
 
+void hl_child_signal(struct hl_child *child, int signal)
+{
+	if (child->has_ended)
+		return;
+	kill(child->pid, signal);
+	kill(child->pid, SIGCONT); /* a stopped process would never act on it */
+}
+
 void hl_child_finish(struct hl_child *child, int signal)
 {
-	if (signal && !child->has_ended) {
-		kill(child->pid, signal);
-		kill(child->pid, SIGCONT); /* a stopped process would never act on it */
-	}
+	if (signal)
+		hl_child_signal(child, signal);
 	while (!child->has_ended)
 		reap(child, 0);
 }

@@ -25,5 +25,7 @@ HL_DEFINE_OWNED(hl_child)
 struct hl_error *hl_child_start(struct hl_child *child) HL_MUST_USE;
 /* Reaps it if it has ended, and returns `has_ended`. */
 bool hl_child_poll(struct hl_child *child);
+/* Does nothing if it has ended. */
+void hl_child_signal(struct hl_child *child, int signal);
 /* Sends `signal`, unless that is 0 or the child has ended, and waits for its end. */
 void hl_child_finish(struct hl_child *child, int signal);

@@ -27,7 +27,7 @@ static struct hl_sample_id trailer_of(const struct hl_describer *describer, pid_
 				      .id = event->ids.count ? event->ids.items[0] : 0 };
 }
 
-static void describe_mapping(const struct hl_describer *describer, const struct hl_mmap_record *mapping)
+void hl_describe_mapping(const struct hl_describer *describer, const struct hl_mmap_record *mapping)
 {
 	struct hl_encoder encoder = encoder_of(describer);
 	struct hl_sample_id trailer = trailer_of(describer, (pid_t)mapping->pid, (pid_t)mapping->tid);
@@ -78,7 +78,7 @@ static struct hl_error *describe_mappings_via(const struct hl_describer *describ
 						  .cpu_mode = PERF_RECORD_MISC_USER };
 		if (parse_mapping(strsep(&rest, "\n"), &mapping) &&
 		    (mapping.is_executable || describer->wants_data_mappings))
-			describe_mapping(describer, &mapping);
+			hl_describe_mapping(describer, &mapping);
 	}
 	return hl_out_flush(describer->out);
 }
@@ -92,7 +92,8 @@ static void describe_thread(const struct hl_describer *describer, pid_t tid,
 			    const struct hl_proc_status *status)
 {
 	uint32_t parent = (uint32_t)(tid == status->pid ? status->parent_pid : status->pid);
-	struct hl_task_record task = { (uint32_t)status->pid, parent, (uint32_t)tid, parent, describer->time };
+	struct hl_task_record task = { (uint32_t)status->pid, parent, (uint32_t)tid, parent,
+				       describer->time };
 	struct hl_encoder encoder = encoder_of(describer);
 	struct hl_sample_id trailer = trailer_of(describer, status->pid, tid);
 	/* FORK_EXEC says that the parent's mappings are not to be copied. */
@@ -183,10 +184,25 @@ struct hl_error *hl_describe_kernel(const struct hl_describer *describer)
 	struct hl_mmap_record kernel = kernel_mapping(anchor, start, end - start);
 	kernel.page_offset = start;
 	kernel.build_id = hl_running_kernel_id();
-	describe_mapping(describer, &kernel);
+	hl_describe_mapping(describer, &kernel);
 	hl_vec_foreach (module, &modules)
-		describe_mapping(describer, module);
+		hl_describe_mapping(describer, module);
 	return hl_out_flush(describer->out);
+}
+
+void hl_describe_named(const struct hl_describer *describer, uint32_t type, struct hl_bytes fields,
+		       const char *name)
+{
+	HL_AUTO_OUT struct hl_out body = { 0 };
+	hl_out_bytes(&body, fields.data, fields.size);
+	hl_out_bytes(&body, name, strlen(name) + 1);
+	struct hl_encoder encoder = encoder_of(describer);
+	struct hl_sample_id trailer = trailer_of(describer, 0, 0);
+	if (body.os_error)
+		describer->out->os_error = body.os_error;
+	else
+		hl_encode_other(&encoder, type, 0, (struct hl_bytes){ (const uint8_t *)body.data, body.size },
+				&trailer);
 }
 
 static void describe_cgroup(const struct hl_describer *describer, const char *folder, const char *name)
@@ -194,19 +210,13 @@ static void describe_cgroup(const struct hl_describer *describer, const char *fo
 	/* A cgroup's ID is its file handle. */
 	union {
 		struct file_handle handle;
-		char room[sizeof(struct file_handle) + sizeof(uint64_t)];
+		uint8_t room[sizeof(struct file_handle) + sizeof(uint64_t)];
 	} found = { .handle.handle_bytes = sizeof(uint64_t) };
 	int mount_id;
-	if (name_to_handle_at(AT_FDCWD, folder, &found.handle, &mount_id, 0) < 0)
-		return;
-	HL_AUTO_OUT struct hl_out body = { 0 };
-	hl_out_bytes(&body, found.room + sizeof found.handle, sizeof(uint64_t));
-	hl_out_bytes(&body, name, strlen(name) + 1);
-	struct hl_encoder encoder = encoder_of(describer);
-	struct hl_sample_id trailer = trailer_of(describer, 0, 0);
-	if (!body.os_error)
-		hl_encode_other(&encoder, PERF_RECORD_CGROUP, 0,
-				(struct hl_bytes){ (const uint8_t *)body.data, body.size }, &trailer);
+	if (name_to_handle_at(AT_FDCWD, folder, &found.handle, &mount_id, 0) == 0)
+		hl_describe_named(describer, PERF_RECORD_CGROUP,
+				  (struct hl_bytes){ found.room + sizeof found.handle, sizeof(uint64_t) },
+				  name);
 }
 
 struct hl_error *hl_describe_cgroups(const struct hl_describer *describer)

@@ -25,3 +25,8 @@ void hl_describe_name(const struct hl_describer *describer, pid_t pid, pid_t tid
 struct hl_error *hl_describe_kernel(const struct hl_describer *describer) HL_MUST_USE;
 /* CGROUP for each cgroup. */
 struct hl_error *hl_describe_cgroups(const struct hl_describer *describer) HL_MUST_USE;
+
+/* One record each. The second is for those that end in a name, as CGROUP and KSYMBOL do. */
+void hl_describe_mapping(const struct hl_describer *describer, const struct hl_mmap_record *mapping);
+void hl_describe_named(const struct hl_describer *describer, uint32_t type, struct hl_bytes fields,
+		       const char *name);

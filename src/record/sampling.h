@@ -47,3 +47,8 @@ struct hl_sampling {
 	bool build_id_offset; /* ask the kernel for that form of address, where it walks the stacks */
 	uint64_t ring_size;   /* in bytes, for each CPU */
 };
+
+static inline clockid_t hl_sampling_clock(const struct hl_sampling *sampling)
+{
+	return sampling->has_clock ? sampling->clock : CLOCK_MONOTONIC;
+}

@@ -50,8 +50,10 @@ void hl_signals_read(struct hl_signals *signals)
 {
 	for (struct signalfd_siginfo info; read(signals->fd, &info, sizeof info) > 0;) {
 		int signal = (int)info.ssi_signo;
-		if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP)
+		if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP) {
 			signals->stop_signal = signal;
+			signals->stop_count++;
+		}
 		signals->got_usr2 |= signal == SIGUSR2;
 	}
 }

@@ -6,9 +6,10 @@
 #include "base/error.h"
 
 struct hl_signals {
-	int fd;		 /* readable when hl_signals_read() has work */
-	int stop_signal; /* the last SIGINT, SIGTERM or SIGHUP, or 0 */
-	bool got_usr2;	 /* the reader clears it */
+	int fd;		     /* readable when hl_signals_read() has work */
+	int stop_signal;     /* the last SIGINT, SIGTERM or SIGHUP, or 0 */
+	unsigned stop_count; /* of those */
+	bool got_usr2;	     /* the reader clears it */
 };
 
 /* Blocks those signals and SIGCHLD in this thread, and so in the threads that it starts later. SIGPIPE and

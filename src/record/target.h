@@ -13,6 +13,11 @@ struct hl_target_spec {
 	bool all_cpus;		 /* -a */
 };
 
+static inline bool hl_target_spec_names_any(const struct hl_target_spec *spec)
+{
+	return spec->pids || spec->tids || spec->user || spec->cpus || spec->cgroups || spec->all_cpus;
+}
+
 enum hl_target_kind {
 	HL_TARGET_COMMAND, /* one that has yet to exec */
 	HL_TARGET_TASKS,
@@ -27,13 +32,13 @@ struct hl_cpus {
 /* Zero-initialised is empty. */
 struct hl_target {
 	enum hl_target_kind kind;
-	struct hl_cpus cpus;	  /* those asked for, or else all that are online */
+	struct hl_cpus cpus; /* those asked for, or else all that are online */
 	struct hl_cpus online;
 	struct hl_pids tasks;	  /* each `task` to open an event for (see hl_event_place); only grows */
 	struct hl_pids processes; /* COMMAND, TASKS: those that the tasks belong to */
 	bool is_whole_processes;  /* TASKS: all their threads are wanted */
 	bool skips_forbidden;	  /* TASKS: chosen by user, so one that may not be watched is no error */
-	size_t ended_count; /* private */
+	size_t ended_count;	  /* private */
 };
 
 #define HL_AUTO_TARGET HL_CLEANUP(hl_target_deinit)

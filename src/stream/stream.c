@@ -255,6 +255,11 @@ struct hl_stream_totals hl_stream_totals(const struct hl_stream *stream)
 	};
 }
 
+const struct hl_machine *hl_stream_machine(const struct hl_stream *stream)
+{
+	return stream->machine;
+}
+
 hl_frame_id hl_stream_frame(struct hl_stream *stream, const struct hl_sample *sample, uint8_t cpu_mode,
 			    struct hl_addr address)
 {

@@ -10,6 +10,7 @@
 #include "stream/hit.h"
 #include "unwind/unwind.h"
 
+struct hl_machine;
 struct hl_stream;
 
 /* What a source with living processes can add. Any callback may be NULL. */
@@ -63,6 +64,8 @@ struct hl_stream_totals hl_stream_totals(const struct hl_stream *stream);
 
 /* These answer for the time of the current item. */
 
+/* All the tasks and mappings: see process/machine.h. */
+const struct hl_machine *hl_stream_machine(const struct hl_stream *stream);
 /* The frame of any exact address in `sample`'s process or the kernel: a branch's end, a data address.
  * It looks where `cpu_mode` says first, and then in the other place. HL_NO_ID if memory runs out. */
 hl_frame_id hl_stream_frame(struct hl_stream *stream, const struct hl_sample *sample, uint8_t cpu_mode,

@@ -8,7 +8,7 @@
 /* Enough of the stack to hold the return address of a function that has made no frame. */
 enum { LEAF_DUMP_SIZE = 512 };
 
-#define TRAILER_FIELDS                                                                           \
+#define TRAILER_FIELDS                                                                                   \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | \
 	 PERF_SAMPLE_IDENTIFIER)
 #define BUILD_ID_FIELDS (HL_SAMPLE_BUILD_ID_OFFSET | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET)
@@ -37,7 +37,8 @@ static void choose_frequency(struct planner *planner)
 	planner->frequency = HL_MIN(asked ? asked : HL_DEFAULT_FREQUENCY, most);
 	if (asked > most && asked != HL_FREQUENCY_MAX)
 		hl_warn(planner->setup->notifier,
-			"sampling at %" PRIu64 " Hz, the most that kernel.perf_event_max_sample_rate allows", most);
+			"sampling at %" PRIu64 " Hz, the most that kernel.perf_event_max_sample_rate allows",
+			most);
 }
 
 /* The kernel knows only the frames that it finds itself, so where we unwind, we convert. */
@@ -49,8 +50,8 @@ static void choose_address_form(struct planner *planner)
 		hl_warn(planner->setup->notifier, "the kernel walks only frame pointers, so hotline converts "
 						  "the addresses to build ID + offset itself");
 	else if (hl_kernel_try(planner->setup->kernel, attr))
-		hl_warn(planner->setup->notifier,
-			"this kernel cannot give build ID + offset, so hotline converts the addresses itself");
+		hl_warn(planner->setup->notifier, "this kernel cannot give build ID + offset, so hotline "
+						  "converts the addresses itself");
 	else
 		planner->kernel_gives_build_ids = true;
 }
@@ -68,8 +69,8 @@ static void learn_about_kernel(struct planner *planner)
 	hl_attr_set_flag(&deferring, HL_ATTR_DEFER_OUTPUT, true);
 	planner->can_defer = !hl_kernel_try(kernel, deferring);
 	if (planner->stacks.is_deferred && !planner->can_defer)
-		hl_warn(planner->setup->notifier,
-			"this kernel cannot defer call chains (that needs Linux 6.19), so it walks them at once");
+		hl_warn(planner->setup->notifier, "this kernel cannot defer call chains (that needs Linux "
+						  "6.19), so it walks them at once");
 }
 
 static void set_common(const struct planner *planner, struct perf_event_attr *attr)
@@ -82,7 +83,7 @@ static void set_common(const struct planner *planner, struct perf_event_attr *at
 	attr->disabled = 1;
 	attr->enable_on_exec = setup->target->kind == HL_TARGET_COMMAND && !setup->is_delayed;
 	attr->use_clockid = 1;
-	attr->clockid = planner->sampling->has_clock ? planner->sampling->clock : CLOCK_MONOTONIC;
+	attr->clockid = hl_sampling_clock(planner->sampling);
 	attr->read_format = PERF_FORMAT_ID | PERF_FORMAT_LOST;
 	attr->sample_type |= PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 			     (is_of_tasks ? 0 : PERF_SAMPLE_CPU);
@@ -140,7 +141,8 @@ static void use_build_id_fields(const struct planner *planner, struct perf_event
 	attr->sample_type &= ~(uint64_t)(PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN);
 	attr->sample_type |= has_chain ? BUILD_ID_FIELDS : HL_SAMPLE_BUILD_ID_OFFSET;
 	/* Only on its way back to the program can the kernel wait for a file's header. */
-	hl_attr_set_flag(attr, HL_ATTR_DEFER_CALLCHAIN, planner->can_defer && (has_chain || !attr->exclude_user));
+	hl_attr_set_flag(attr, HL_ATTR_DEFER_CALLCHAIN,
+			 planner->can_defer && (has_chain || !attr->exclude_user));
 }
 
 static void set_fields(const struct planner *planner, struct perf_event_attr *attr)
@@ -173,7 +175,8 @@ static bool set_privilege(const struct planner *planner, struct hl_planned_event
 	return must_narrow;
 }
 
-static bool is_cycles_without_counters(const struct planner *planner, const struct hl_selected_event *selected)
+static bool is_cycles_without_counters(const struct planner *planner,
+				       const struct hl_selected_event *selected)
 {
 	const struct perf_event_attr *attr = &selected->attr;
 	struct perf_event_attr trial = { .sample_period = 1000000, .exclude_kernel = 1 };
@@ -231,10 +234,11 @@ static struct hl_error *add_sampled(struct planner *planner, const struct hl_sel
 		return hl_error_new(HL_USAGE, "%s: the term `overwrite` is not supported", selected->name);
 	struct hl_stack_request stacks;
 	HL_TRY(stacks_of(planner, &selected->wishes, &stacks));
-	HL_TRY_ALLOC(hl_vec_push(&planner->plan->events, (struct hl_planned_event){ .attr = selected->attr,
-										    .wishes = selected->wishes,
-										    .leader = selected->leader,
-										    .filter = selected->filter }));
+	HL_TRY_ALLOC(
+		hl_vec_push(&planner->plan->events, (struct hl_planned_event){ .attr = selected->attr,
+									       .wishes = selected->wishes,
+									       .leader = selected->leader,
+									       .filter = selected->filter }));
 	struct hl_planned_event *planned = &hl_vec_last(&planner->plan->events);
 	struct perf_event_attr *attr = &planned->attr;
 	if (selected->cpus)
@@ -253,7 +257,8 @@ static struct hl_error *add_sampled(struct planner *planner, const struct hl_sel
 	if (planner->kernel_gives_build_ids)
 		use_build_id_fields(planner, attr);
 
-	HL_AUTO_FREE char *full_name = hl_format("%s%s", name, was_narrowed ? user_mode_suffix(selected, name) : "");
+	HL_AUTO_FREE char *full_name =
+		hl_format("%s%s", name, was_narrowed ? user_mode_suffix(selected, name) : "");
 	HL_TRY_ALLOC(full_name);
 	return hl_recording_add_event(planner->setup->recording, attr, full_name, &planned->event);
 }
@@ -337,7 +342,8 @@ struct hl_error *hl_plan_make(const struct hl_sampler_setup *setup, struct hl_pl
 	if (planner.stacks.mode == HL_STACKS_DEFAULT)
 		planner.stacks.mode = sampling->branch_filter ? HL_STACKS_NONE : HL_STACKS_UNWOUND;
 	if (planner.stacks.mode == HL_STACKS_LBR && sampling->branch_filter)
-		return hl_error_new(HL_USAGE, "--call-graph lbr uses the same records as -b and -j; choose one");
+		return hl_error_new(HL_USAGE,
+				    "--call-graph lbr uses the same records as -b and -j; choose one");
 	learn_about_kernel(&planner);
 
 	/* Running time adds up with waiting time only if it is in nanoseconds too. */
@@ -365,7 +371,8 @@ void hl_plan_publish(const struct hl_plan *plan)
 			*shown = *opened;
 		} else if (planned->role == HL_ROLE_BULK_REPORTS) {
 			shown->context_switch = opened->context_switch;
-			hl_attr_set_flag(shown, HL_ATTR_DEFER_OUTPUT, hl_attr_has_flag(opened, HL_ATTR_DEFER_OUTPUT));
+			hl_attr_set_flag(shown, HL_ATTR_DEFER_OUTPUT,
+					 hl_attr_has_flag(opened, HL_ATTR_DEFER_OUTPUT));
 		} else {
 			shown->mmap = shown->mmap2 = shown->comm = shown->comm_exec = shown->task = 1;
 			shown->mmap_data = opened->mmap_data;

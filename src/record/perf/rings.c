@@ -48,8 +48,8 @@ static struct perf_event_attr owner_attr(clockid_t clock, size_t wake_size)
 }
 
 /* Clears `*fits` if the memory is refused. */
-static struct hl_error *open_all(struct hl_rings *rings, const struct hl_sampler_setup *setup, clockid_t clock,
-				 size_t size, bool *fits)
+static struct hl_error *open_all(struct hl_rings *rings, const struct hl_sampler_setup *setup, size_t size,
+				 bool *fits)
 {
 	const struct hl_target *target = setup->target;
 	size_t cpu_count = target->online.numbers.count;
@@ -60,7 +60,8 @@ static struct hl_error *open_all(struct hl_rings *rings, const struct hl_sampler
 		if (!for_tracker && !hl_cpus_contain(&target->cpus, place.cpu))
 			continue;
 		struct hl_ring *ring = &rings->rings.items[i];
-		struct perf_event_attr attr = owner_attr(clock, for_tracker ? 1 : HL_MIN(size / 4, WAKE_SIZE));
+		struct perf_event_attr attr = owner_attr(hl_sampling_clock(setup->sampling),
+							 for_tracker ? 1 : HL_MIN(size / 4, WAKE_SIZE));
 		ring->fd = hl_kernel_open(setup->kernel, &attr, false, &place);
 		if (ring->fd < 0)
 			return hl_refusal_explain(setup->kernel, -ring->fd, "dummy", &attr, &place);
@@ -91,31 +92,32 @@ static size_t wanted_size(const struct hl_rings *rings, const struct hl_sampler_
 	return size;
 }
 
-static struct hl_error *open_largest(struct hl_rings *rings, const struct hl_sampler_setup *setup,
-				     clockid_t clock)
+static struct hl_error *open_largest(struct hl_rings *rings, const struct hl_sampler_setup *setup)
 {
 	size_t wanted = wanted_size(rings, setup);
 	for (size_t size = wanted; size >= rings->page_size; size /= 2) {
 		bool fits;
-		HL_TRY(open_all(rings, setup, clock, size, &fits));
+		HL_TRY(open_all(rings, setup, size, &fits));
 		if (fits && size < wanted && setup->sampling->ring_size)
-			hl_warn(setup->notifier, "the limit on locked memory allows buffers of only %zu KiB", size >> 10);
+			hl_warn(setup->notifier, "the limit on locked memory allows buffers of only %zu KiB",
+				size >> 10);
 		if (fits)
 			return NULL;
 		close_all(rings);
 	}
-	return hl_error_new(HL_LIMIT, "no locked memory is left for buffers; end this user's other recordings, "
-				      "or raise `ulimit -l` or kernel.perf_event_mlock_kb");
+	return hl_error_new(HL_LIMIT,
+			    "no locked memory is left for buffers; end this user's other recordings, "
+			    "or raise `ulimit -l` or kernel.perf_event_mlock_kb");
 }
 
-struct hl_error *hl_rings_create(const struct hl_sampler_setup *setup, clockid_t clock, struct hl_rings **out)
+struct hl_error *hl_rings_create(const struct hl_sampler_setup *setup, struct hl_rings **out)
 {
 	HL_OWNED(hl_rings) *rings = calloc(1, sizeof *rings);
 	HL_TRY_ALLOC(rings);
 	rings->page_size = (size_t)getpagesize();
 	for (size_t i = 0; i < 2 * setup->target->online.numbers.count; i++)
 		HL_TRY_ALLOC(hl_vec_push(&rings->rings, (struct hl_ring){ .fd = -1 }));
-	HL_TRY(open_largest(rings, setup, clock));
+	HL_TRY(open_largest(rings, setup));
 	hl_vec_foreach (ring, &rings->rings)
 		HL_TRY_ALLOC(hl_vec_push(&rings->polled, (struct pollfd){ ring->fd, POLLIN }));
 	HL_TRY_ALLOC(hl_vec_push(&rings->polled, (struct pollfd){ -1, POLLIN }));
@@ -158,7 +160,8 @@ static struct hl_error *drain(struct hl_rings *rings, const struct hl_ring *ring
 		if (record_size < sizeof *record || record_size > HL_MIN(head - tail, size))
 			return hl_error_new(HL_CORRUPT, "the kernel's ring buffer is damaged");
 		if (record_size > size - offset) {
-			memcpy(mempcpy(rings->straddler, record, size - offset), data, record_size - (size - offset));
+			memcpy(mempcpy(rings->straddler, record, size - offset), data,
+			       record_size - (size - offset));
 			record = (const void *)rings->straddler;
 		}
 		HL_TRY(read(context, record));

@@ -30,8 +30,10 @@ static const struct hl_event *first_event(const struct perf_sampler *self)
 static struct hl_error *list_processes(const struct hl_target *target, struct hl_pids *out)
 {
 	if (target->kind == HL_TARGET_TASKS)
-		HL_TRY_ALLOC(hl_vec_extend(&out->ids, target->processes.ids.items, target->processes.ids.count));
-	return target->kind == HL_TARGET_CPUS || target->kind == HL_TARGET_CGROUPS ? hl_proc_processes(out) : NULL;
+		HL_TRY_ALLOC(
+			hl_vec_extend(&out->ids, target->processes.ids.items, target->processes.ids.count));
+	return target->kind == HL_TARGET_CPUS || target->kind == HL_TARGET_CGROUPS ? hl_proc_processes(out)
+										   : NULL;
 }
 
 static bool samples_kernel(const struct perf_sampler *self)
@@ -95,7 +97,8 @@ static struct hl_error *enable(struct hl_sampler *sampler)
 static struct hl_error *take_record(void *context, const struct perf_event_header *record)
 {
 	struct perf_sampler *self = context;
-	if ((record->type == PERF_RECORD_SAMPLE && !self->is_enabled) || hl_opened_is_echo(self->opened, record))
+	if ((record->type == PERF_RECORD_SAMPLE && !self->is_enabled) ||
+	    hl_opened_is_echo(self->opened, record))
 		return NULL;
 	if (record->type == PERF_RECORD_LOST)
 		self->reported_lost += ((const struct hl_lost_record *)(record + 1))->count;
@@ -165,7 +168,7 @@ static struct hl_error *set_up(struct perf_sampler *self)
 	const struct hl_sampler_setup *setup = &self->setup;
 	HL_TRY(hl_plan_make(setup, &self->plan));
 	HL_TRY(keep_tracing_data(setup));
-	HL_TRY(hl_rings_create(setup, first_event(self)->attr.clockid, &self->rings));
+	HL_TRY(hl_rings_create(setup, &self->rings));
 	HL_TRY(hl_opened_create(setup, &self->plan, self->rings, &self->opened));
 	hl_plan_publish(&self->plan);
 	if (self->plan.waiting) {

@@ -1,0 +1,29 @@
+/* Sees to it that a live run's files are the right ones, now and whenever the recording is read: takes hold
+ * of each when it is mapped, and once a frame falls in it, notes its identity and has it stored. */
+#pragma once
+
+#include "binary/images.h"
+#include "perfdata/sideband.h"
+
+struct hl_keeper;
+
+struct hl_keeper_options {
+	struct hl_recording *recording;
+	bool stores_files;
+	const char *store; /* NULL for the default */
+	size_t max_open_files;
+	const struct hl_notifier *notifier;
+};
+
+struct hl_error *hl_keeper_create(const struct hl_keeper_options *options, struct hl_keeper **out)
+	HL_MUST_USE;
+/* Completes the store's copies. */
+void hl_keeper_destroy(struct hl_keeper *keeper);
+HL_DEFINE_OWNED(hl_keeper)
+
+/* For every record, as early as can be. */
+void hl_keeper_see(struct hl_keeper *keeper, const struct hl_record *record);
+/* As hl_live_hooks.first_use. */
+void hl_keeper_use(struct hl_keeper *keeper, const struct hl_mmap_record *mapping, struct hl_image *image);
+/* As hl_jit_files_save(). */
+void hl_keeper_save_growing_files(struct hl_keeper *keeper, bool exactly);

@@ -1,0 +1,196 @@
+#include "record/recorder.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "record/output.h"
+#include "record/preamble.h"
+
+/* With the wait for records, this keeps what a killed recorder loses under a second. */
+#define CHECKPOINT_INTERVAL_NS (HL_NS_PER_SECOND / 2)
+
+struct recorder {
+	const struct hl_recorder_options *options;
+	struct hl_recorder_result *result;
+	struct hl_output *output;
+	struct hl_session *session;
+	struct hl_images *images;
+	struct hl_frames frames;
+	struct hl_stream *stream;
+	struct hl_rewrite *rewrite;
+
+	uint64_t opened_time, checkpoint_time;
+	uint64_t preamble_size; /* of this file: what makes it stand alone */
+	uint64_t earlier_size;	/* of the files before it */
+	bool is_full;
+};
+
+static void recorder_deinit(struct recorder *recorder)
+{
+	hl_rewrite_destroy(recorder->rewrite);
+	hl_stream_destroy(recorder->stream);
+	hl_frames_deinit(&recorder->frames);
+	hl_images_destroy(recorder->images);
+	hl_session_destroy(recorder->session);
+	hl_output_destroy(recorder->output);
+}
+
+static struct hl_error *keep_command_line(struct hl_recording *recording, char *const *argv)
+{
+	for (; argv && *argv; argv++)
+		HL_TRY_ALLOC(hl_vec_push(&recording->command_line, *argv));
+	return NULL;
+}
+
+static struct hl_error *prepare(struct recorder *recorder)
+{
+	const struct hl_recorder_options *options = recorder->options;
+	const struct hl_session_options *session = &options->session;
+	HL_TRY(hl_output_create(options, &recorder->output));
+	HL_TRY(hl_session_create(session, &recorder->session));
+	struct hl_source *source = hl_session_source(recorder->session);
+	HL_TRY(keep_command_line(source->recording, options->argv));
+	if (options->opened_events)
+		options->opened_events(options->context, source->recording);
+
+	/* With no notifier: what is missing is told when the recording is read. */
+	HL_TRY(hl_images_create(&(struct hl_images_options){ .store = session->store, .offline = true },
+				&recorder->images));
+	struct hl_stream_options streaming = { .images = recorder->images,
+					       .frames = &recorder->frames,
+					       .notifier = session->notifier,
+					       .live = hl_session_hooks(recorder->session) };
+	return hl_stream_create(source, &streaming, &recorder->stream);
+}
+
+static uint64_t file_size(const struct recorder *recorder)
+{
+	return hl_writer_size(hl_rewrite_writer(recorder->rewrite));
+}
+
+static struct hl_error *begin_file(struct recorder *recorder)
+{
+	const struct hl_recorder_options *options = recorder->options;
+	struct hl_rewrite_options rewriting = {
+		.fd = recorder->output->fd,
+		.is_pipe = recorder->output->is_pipe,
+		.compression_level = options->compression,
+		.raw_stacks = options->session.sampling.raw_stacks,
+		.build_id_offsets = options->session.sampling.build_id_offset,
+		.frames = &recorder->frames,
+	};
+	recorder->opened_time = recorder->checkpoint_time = hl_clock_ns(CLOCK_MONOTONIC);
+	HL_TRY(hl_rewrite_create(recorder->stream, &rewriting, &recorder->rewrite));
+	HL_TRY(hl_write_preamble(recorder->stream, recorder->rewrite));
+	recorder->preamble_size = file_size(recorder);
+	return NULL;
+}
+
+static struct hl_error *end_file(struct recorder *recorder)
+{
+	const struct hl_recorder_options *options = recorder->options;
+	HL_TRY(hl_writer_finish(hl_rewrite_writer(recorder->rewrite)));
+	HL_TRY(hl_output_complete(recorder->output));
+	uint64_t samples = hl_rewrite_sample_count(recorder->rewrite);
+	if (options->wrote_file)
+		options->wrote_file(options->context, recorder->output->path, file_size(recorder), samples);
+	recorder->result->samples += samples;
+	recorder->earlier_size += file_size(recorder);
+	hl_rewrite_destroy(HL_TAKE(recorder->rewrite));
+	return NULL;
+}
+
+static struct hl_error *switch_file(struct recorder *recorder)
+{
+	hl_session_save_files(recorder->session);
+	HL_TRY(end_file(recorder));
+	HL_TRY(hl_output_open(recorder->output));
+	return begin_file(recorder);
+}
+
+static struct hl_error *mind_size(struct recorder *recorder)
+{
+	const struct hl_recorder_options *options = recorder->options;
+	uint64_t size = file_size(recorder);
+	if (options->max_size && recorder->earlier_size + size >= options->max_size) {
+		hl_warn(options->session.notifier, "the recording has reached --max-size, and ends here");
+		recorder->is_full = true;
+		return NULL;
+	}
+	/* A file gets at least as many records as it took to set the scene, however small the limit. */
+	uint64_t limit = HL_MAX(options->switch_rule.size, 2 * recorder->preamble_size);
+	return options->switch_rule.size && size >= limit ? switch_file(recorder) : NULL;
+}
+
+static struct hl_error *write_items(struct recorder *recorder)
+{
+	while (!recorder->is_full) {
+		const struct hl_item *item;
+		HL_TRY(hl_stream_next(recorder->stream, &item));
+		if (!item)
+			break;
+		HL_TRY(hl_rewrite_item(recorder->rewrite, item));
+		HL_TRY(mind_size(recorder));
+	}
+	return NULL;
+}
+
+static struct hl_error *mind_time(struct recorder *recorder)
+{
+	const struct hl_switch_rule *rule = &recorder->options->switch_rule;
+	uint64_t now = hl_clock_ns(CLOCK_MONOTONIC);
+	if ((rule->on_signal && hl_session_take_usr2(recorder->session)) ||
+	    (rule->interval_ns && now - recorder->opened_time >= rule->interval_ns))
+		return switch_file(recorder);
+	if (now - recorder->checkpoint_time < CHECKPOINT_INTERVAL_NS)
+		return NULL;
+	recorder->checkpoint_time = now;
+	return hl_writer_checkpoint(hl_rewrite_writer(recorder->rewrite));
+}
+
+static struct hl_error *record(struct recorder *recorder)
+{
+	const struct hl_source *source = hl_session_source(recorder->session);
+	for (;;) {
+		HL_TRY(hl_session_wait(recorder->session, -1, -1));
+		HL_TRY(write_items(recorder));
+		if (source->ended || recorder->is_full)
+			return end_file(recorder);
+		HL_TRY(mind_time(recorder));
+	}
+}
+
+static struct hl_error *start(struct recorder *recorder)
+{
+	HL_TRY(hl_output_open(recorder->output));
+	struct hl_error *error = hl_error_wrap(begin_file(recorder), "%s", recorder->output->path);
+	if (!error)
+		error = hl_session_start(recorder->session);
+	if (error)
+		hl_output_discard(recorder->output);
+	return error;
+}
+
+struct hl_error *hl_recorder_run(const struct hl_recorder_options *options, struct hl_recorder_result *out)
+{
+	*out = (struct hl_recorder_result){ 0 };
+	HL_CLEANUP(recorder_deinit) struct recorder recorder = { options, out };
+	HL_TRY(prepare(&recorder));
+	HL_TRY(start(&recorder));
+	struct hl_error *error = record(&recorder);
+	struct hl_stream_totals totals = hl_stream_totals(recorder.stream);
+	out->lost_samples = totals.lost_samples;
+	out->throttles = totals.throttles;
+
+	/* Our troubles are no reason to end the user's program, though one that only bounds the run may go.
+	 */
+	const struct hl_target_spec *target = &options->session.target;
+	bool watches_command = !hl_target_spec_names_any(target);
+	bool spares_command = watches_command && (error || recorder.is_full);
+	if (error && spares_command)
+		hl_warn(options->session.notifier,
+			"recording has stopped (%s); waiting for the command to end", error->message);
+	hl_session_close(recorder.session, spares_command, &out->ending);
+	return hl_error_wrap(error, "%s ends early", recorder.output->path);
+}
