@@ -168,12 +168,15 @@ void hl_attr_write_name(const struct perf_event_attr *attr, struct hl_out *out)
 {
 	write_base_name(attr, out);
 	bool some_modes = attr->exclude_kernel || attr->exclude_user || attr->exclude_hv;
-	if (!some_modes && !attr->precise_ip && !attr->exclude_host)
+	/* As in perf, any other modifier makes counting in guests the default that goes unsaid. */
+	bool some_machines = attr->exclude_host || attr->exclude_guest == (some_modes || attr->precise_ip);
+	if (!some_modes && !attr->precise_ip && !some_machines)
 		return;
 	hl_out_char(out, ':');
 	hl_out_repeat(out, 'k', some_modes && !attr->exclude_kernel);
 	hl_out_repeat(out, 'u', some_modes && !attr->exclude_user);
 	hl_out_repeat(out, 'h', some_modes && !attr->exclude_hv);
 	hl_out_repeat(out, 'p', attr->precise_ip);
-	hl_out_repeat(out, 'G', attr->exclude_host);
+	hl_out_repeat(out, 'H', some_machines && !attr->exclude_host);
+	hl_out_repeat(out, 'G', some_machines && !attr->exclude_guest);
 }

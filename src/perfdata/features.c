@@ -141,22 +141,6 @@ static struct hl_error *name_from_descriptions(struct hl_recording *recording)
 	return NULL;
 }
 
-/* simpleperf keeps pairs of strings, one of which has a line "NAME,TYPE,CONFIG" for each event. */
-static struct hl_error *name_from_simpleperf(struct hl_recording *recording)
-{
-	struct hl_cursor c = section_of(recording, HL_FEATURE_SIMPLEPERF_META_INFO);
-	while (c.left && !hl_equal(hl_read_string(&c), "event_type_info"))
-		hl_read_string(&c);
-	const char *line = hl_read_string(&c);
-	hl_vec_foreach (event, &recording->events) {
-		if (!(*event)->name_is_given)
-			HL_TRY(hl_recording_name_event(recording, *event, line, strcspn(line, ",\n")));
-		line += strcspn(line, "\n");
-		line += *line == '\n';
-	}
-	return NULL;
-}
-
 static struct hl_error *name_from_formats(struct hl_recording *recording, const struct hl_tracing *tracing)
 {
 	HL_AUTO_MAP HL_MAP(const struct hl_tracepoint_format *) formats = { 0 };
@@ -203,8 +187,9 @@ static void form_groups(struct hl_recording *recording)
 struct hl_error *hl_features_describe_events(struct hl_recording *recording)
 {
 	form_groups(recording);
-	HL_TRY(name_from_descriptions(recording));
-	HL_TRY(name_from_simpleperf(recording));
+	/* hiperf has its own words for events ("hw-cpu-cycles"); the attribute gives the usual ones. */
+	if (!recording->features[HL_FEATURE_HIPERF_FILES].data)
+		HL_TRY(name_from_descriptions(recording));
 	if (!recording->tracing_data.size)
 		return NULL;
 	/* Damaged formats are reported where they matter, when fields are printed. */

@@ -25,7 +25,8 @@ struct hl_written_facts {
 	const struct hl_event *events; /* as written, by index */
 	uint32_t attr_size;
 	int compression_level;
-	uint32_t compression_ratio, largest_batch;
+	uint32_t compression_ratio, largest_expansion;
+	uint64_t first_sample_time, last_sample_time;
 };
 
 /* Appends the section and returns true, unless the recording has nothing for it. */

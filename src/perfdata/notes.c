@@ -6,7 +6,7 @@
 
 #define NOTE_KIND UINT64_C(0x686f746c696e65) /* "hotline" */
 
-enum note_type { NOTE_VERSION = 1, NOTE_FILE, NOTE_FEATURE, NOTE_WAITING_EVENT };
+enum note_type { NOTE_VERSION = 1, NOTE_FILE, NOTE_FEATURE, NOTE_WAITING_EVENT, NOTE_IDS };
 enum { MORE_FOLLOWS = 1, PIECE_SIZE = 60 << 10, MAX_NOTE_SIZE = 256 << 20 };
 
 /* Takes `content` over. */
@@ -51,6 +51,16 @@ void hl_note_feature(struct hl_put put, enum hl_feature feature, struct hl_bytes
 void hl_note_waiting_event(struct hl_put put, const struct hl_event *event)
 {
 	put_numbered_note(put, NOTE_WAITING_EVENT, event->index, (struct hl_bytes){ 0 });
+}
+
+void hl_note_ids(struct hl_put put, const struct hl_event *event, size_t first)
+{
+	struct hl_out content = { 0 };
+	struct hl_put fields = { &content, put.big_endian };
+	hl_put_u32(fields, event->index);
+	for (size_t i = first; i < event->ids.count; i++)
+		hl_put_u64(fields, event->ids.items[i]);
+	put_note(put, NOTE_IDS, &content);
 }
 
 static void put_id(struct hl_put put, const struct hl_build_id *id)
@@ -111,8 +121,11 @@ static struct hl_error *apply_content(struct hl_recording *recording, uint16_t t
 		return NULL;
 	if (type == NOTE_VERSION)
 		recording->hotline_version = number;
-	if (type == NOTE_WAITING_EVENT && number < recording->events.count)
-		recording->events.items[number]->is_waiting = true;
+	struct hl_event *event = number < recording->events.count ? recording->events.items[number] : NULL;
+	if (type == NOTE_WAITING_EVENT && event)
+		event->is_waiting = true;
+	while (type == NOTE_IDS && event && c->left)
+		HL_TRY(hl_recording_add_id(recording, event, hl_read_u64(c)));
 	/* A finished file has given its features already. */
 	if (type == NOTE_FEATURE && number < HL_FEATURE_COUNT && !recording->features[number].data)
 		return hl_feature_apply(recording, number, (struct hl_bytes){ c->at, c->left });

@@ -19,6 +19,12 @@ struct hl_record {
 struct hl_error *hl_record_parse(const struct hl_recording *recording, const void *bytes, size_t size,
 				 struct hl_record *out) HL_MUST_USE;
 
+/* The size that the header at `bytes` gives. */
+static inline uint16_t hl_record_size_at(const uint8_t *bytes, bool big_endian)
+{
+	return hl_load_u16(bytes + HL_RECORD_HEADER_SIZE - sizeof(uint16_t), big_endian);
+}
+
 /* All that follows the header. */
 static inline struct hl_cursor hl_record_body(const struct hl_record *record)
 {

@@ -103,3 +103,11 @@ const struct hl_event *hl_recording_event_by_id(const struct hl_recording *recor
 	struct hl_event **slot = hl_map_find(&recording->events_by_id, id);
 	return slot ? *slot : NULL;
 }
+
+uint64_t hl_recording_sample_fields(const struct hl_recording *recording)
+{
+	uint64_t fields = 0;
+	hl_vec_foreach (event, &recording->events)
+		fields |= (*event)->attr.sample_type;
+	return fields;
+}

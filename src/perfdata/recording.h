@@ -106,3 +106,5 @@ void hl_recording_group_events(struct hl_recording *recording, uint32_t first, u
 			       const char *name);
 /* NULL if no event has that id. */
 const struct hl_event *hl_recording_event_by_id(const struct hl_recording *recording, uint64_t id);
+/* The bits of `sample_type` that any event has. */
+uint64_t hl_recording_sample_fields(const struct hl_recording *recording);

@@ -4,7 +4,6 @@
 #include "perfdata/located.h"
 #include "perfdata/sideband.h"
 
-#define LOCATED_FIELDS (HL_SAMPLE_BUILD_ID_OFFSET | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET)
 /* All that most recordings have. */
 #define COMMON_FIELDS                                                                                       \
 	((uint64_t)PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |           \
@@ -231,7 +230,7 @@ static struct hl_cursor read_rare_fields(struct hl_decoder *decoder, struct hl_c
 	out->data_page_size = read_if(&c, type & PERF_SAMPLE_DATA_PAGE_SIZE);
 	out->code_page_size = read_if(&c, type & PERF_SAMPLE_CODE_PAGE_SIZE);
 
-	if (type & LOCATED_FIELDS) {
+	if (type & HL_SAMPLE_OFFSET_FIELDS) {
 		out->classic_ip = out->ip;
 		out->classic_chain = out->chain;
 		/* The proposal's revisions disagree on where AUX goes. */

@@ -32,6 +32,8 @@ HL_DEFINE_OWNED(hl_writer)
 
 /* Where to append records of one of the recording's events. Call hl_writer_commit() after them. */
 struct hl_encoder hl_writer_encoder(struct hl_writer *writer, const struct hl_event *event);
+/* Widens the span of sample times that the closing features give. */
+void hl_writer_saw_sample(struct hl_writer *writer, uint64_t time);
 /* Writes out the buffer when it is full. Records are taken to be in time order: round markers are added. */
 struct hl_error *hl_writer_commit(struct hl_writer *writer) HL_MUST_USE;
 /* Appends and commits one whole record as it is. */

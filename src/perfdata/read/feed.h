@@ -38,12 +38,6 @@ static inline uint64_t hl_feed_position(const struct hl_feed *feed)
 	return feed->offset - hl_feed_available(feed);
 }
 
-/* The size that the header at `bytes` gives. */
-static inline uint16_t hl_record_size_at(const uint8_t *bytes, bool big_endian)
-{
-	return hl_load_u16(bytes + HL_RECORD_HEADER_SIZE - sizeof(uint16_t), big_endian);
-}
-
 /* Adds bytes to those available, which must be less than a whole record and may move to a new chunk.
  * `*grew` is false at the end of the input, or of the current compressed piece. */
 struct hl_error *hl_feed_fill(struct hl_feed *feed, bool *grew) HL_MUST_USE;

@@ -110,7 +110,7 @@ static bool is_worth_loading(size_t feature)
 {
 	if (feature == HL_FEATURE_BPF_PROG_INFO || feature == HL_FEATURE_BPF_BTF)
 		return false;
-	return feature < HL_FEATURE_FIRST_FOREIGN || feature == HL_FEATURE_SIMPLEPERF_META_INFO;
+	return feature < HL_FEATURE_FIRST_FOREIGN;
 }
 
 static struct hl_error *read_feature(struct file *file, size_t feature, uint64_t slot, uint64_t *position)
