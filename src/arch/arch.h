@@ -14,7 +14,6 @@ struct hl_reg {
 struct hl_reg_info {
 	const char *name; /* perf's */
 	uint8_t dwarf;	  /* HL_NO_REG if unwinding has no use for it */
-	uint8_t ptrace;	  /* its word in the NT_PRSTATUS register set, or HL_NO_REG */
 };
 
 /* What a frame pointer points at. The distances are in bytes from it. */

@@ -1,8 +1,8 @@
 #include "arch/table.h"
 
 static const struct hl_reg_info aarch64_regs[] = {
-	HL_TEN_REGS("x", ),	HL_TEN_REGS("x", 1),	HL_TEN_REGS("x", 2),
-	HL_PLAIN_REG("lr", 30), HL_PLAIN_REG("sp", 31), { "pc", HL_NO_REG, 32 },
+	HL_TEN_REGS("x", ), HL_TEN_REGS("x", 1), HL_TEN_REGS("x", 2),
+	{ "lr", 30 },	    { "sp", 31 },	 HL_OTHER_REG("pc"),
 };
 
 const struct hl_arch hl_arch_aarch64 = {
@@ -29,8 +29,8 @@ const struct hl_arch hl_arch_aarch64 = {
 };
 
 static const struct hl_reg_info arm_regs[] = {
-	HL_TEN_REGS("r", ),	HL_PLAIN_REG("r10", 10), HL_PLAIN_REG("fp", 11), HL_PLAIN_REG("ip", 12),
-	HL_PLAIN_REG("sp", 13), HL_PLAIN_REG("lr", 14),	 HL_PLAIN_REG("pc", 15),
+	HL_TEN_REGS("r", ), { "r10", 10 }, { "fp", 11 }, { "ip", 12 },
+	{ "sp", 13 },	    { "lr", 14 },  { "pc", 15 },
 };
 
 /* ARM and Thumb code, and gcc and clang, all lay out frame records differently. */

@@ -1,11 +1,11 @@
 #include "arch/table.h"
 
 static const struct hl_reg_info regs[] = {
-	HL_TEN_REGS("r", ),	 HL_TEN_REGS("r", 1),	   HL_TEN_REGS("r", 2), HL_PLAIN_REG("r30", 30),
-	HL_PLAIN_REG("r31", 31), { "nip", HL_NO_REG, 32 }, HL_OTHER_REG("msr"), HL_OTHER_REG("orig_r3"),
-	HL_OTHER_REG("ctr"),	 { "link", 65, 36 },	   HL_OTHER_REG("xer"), HL_OTHER_REG("ccr"),
-	HL_OTHER_REG("softe"),	 HL_OTHER_REG("trap"),	   HL_OTHER_REG("dar"), HL_OTHER_REG("dsisr"),
-	HL_OTHER_REG("sier"),	 HL_OTHER_REG("mmcra"),
+	HL_TEN_REGS("r", ),    HL_TEN_REGS("r", 1),   HL_TEN_REGS("r", 2), { "r30", 30 },
+	{ "r31", 31 },	       HL_OTHER_REG("nip"),   HL_OTHER_REG("msr"), HL_OTHER_REG("orig_r3"),
+	HL_OTHER_REG("ctr"),   { "link", 65 },	      HL_OTHER_REG("xer"), HL_OTHER_REG("ccr"),
+	HL_OTHER_REG("softe"), HL_OTHER_REG("trap"),  HL_OTHER_REG("dar"), HL_OTHER_REG("dsisr"),
+	HL_OTHER_REG("sier"),  HL_OTHER_REG("mmcra"),
 };
 
 const struct hl_arch hl_arch_ppc64 = {

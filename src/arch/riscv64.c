@@ -1,14 +1,12 @@
 #include "arch/table.h"
 
 static const struct hl_reg_info regs[] = {
-	{ "pc", HL_NO_REG, 0 }, HL_PLAIN_REG("ra", 1),	HL_PLAIN_REG("sp", 2),	 HL_PLAIN_REG("gp", 3),
-	HL_PLAIN_REG("tp", 4),	HL_PLAIN_REG("t0", 5),	HL_PLAIN_REG("t1", 6),	 HL_PLAIN_REG("t2", 7),
-	HL_PLAIN_REG("s0", 8),	HL_PLAIN_REG("s1", 9),	HL_PLAIN_REG("a0", 10),	 HL_PLAIN_REG("a1", 11),
-	HL_PLAIN_REG("a2", 12), HL_PLAIN_REG("a3", 13), HL_PLAIN_REG("a4", 14),	 HL_PLAIN_REG("a5", 15),
-	HL_PLAIN_REG("a6", 16), HL_PLAIN_REG("a7", 17), HL_PLAIN_REG("s2", 18),	 HL_PLAIN_REG("s3", 19),
-	HL_PLAIN_REG("s4", 20), HL_PLAIN_REG("s5", 21), HL_PLAIN_REG("s6", 22),	 HL_PLAIN_REG("s7", 23),
-	HL_PLAIN_REG("s8", 24), HL_PLAIN_REG("s9", 25), HL_PLAIN_REG("s10", 26), HL_PLAIN_REG("s11", 27),
-	HL_PLAIN_REG("t3", 28), HL_PLAIN_REG("t4", 29), HL_PLAIN_REG("t5", 30),	 HL_PLAIN_REG("t6", 31),
+	HL_OTHER_REG("pc"), { "ra", 1 },  { "sp", 2 },	 { "gp", 3 },	{ "tp", 4 },  { "t0", 5 },
+	{ "t1", 6 },	    { "t2", 7 },  { "s0", 8 },	 { "s1", 9 },	{ "a0", 10 }, { "a1", 11 },
+	{ "a2", 12 },	    { "a3", 13 }, { "a4", 14 },	 { "a5", 15 },	{ "a6", 16 }, { "a7", 17 },
+	{ "s2", 18 },	    { "s3", 19 }, { "s4", 20 },	 { "s5", 21 },	{ "s6", 22 }, { "s7", 23 },
+	{ "s8", 24 },	    { "s9", 25 }, { "s10", 26 }, { "s11", 27 }, { "t3", 28 }, { "t4", 29 },
+	{ "t5", 30 },	    { "t6", 31 },
 };
 
 const struct hl_arch hl_arch_riscv64 = {

@@ -1,29 +1,12 @@
 #include "arch/table.h"
 
-/* clang-format off */
-#define GENERAL(number) { "R" #number, number, (number) + 2 }
-/* Leaf functions park general registers in these, so unwinding needs them. */
-#define FLOATING(number, dwarf) { "FP" #number, dwarf, HL_NO_REG }
-/* clang-format on */
-
+/* Leaf functions park general registers in the floating-point ones, so unwinding needs those too. */
 static const struct hl_reg_info regs[] = {
-	GENERAL(0),	      GENERAL(1),
-	GENERAL(2),	      GENERAL(3),
-	GENERAL(4),	      GENERAL(5),
-	GENERAL(6),	      GENERAL(7),
-	GENERAL(8),	      GENERAL(9),
-	GENERAL(10),	      GENERAL(11),
-	GENERAL(12),	      GENERAL(13),
-	GENERAL(14),	      GENERAL(15),
-	FLOATING(0, 16),      FLOATING(1, 20),
-	FLOATING(2, 17),      FLOATING(3, 21),
-	FLOATING(4, 18),      FLOATING(5, 22),
-	FLOATING(6, 19),      FLOATING(7, 23),
-	FLOATING(8, 24),      FLOATING(9, 28),
-	FLOATING(10, 25),     FLOATING(11, 29),
-	FLOATING(12, 26),     FLOATING(13, 30),
-	FLOATING(14, 27),     FLOATING(15, 31),
-	HL_OTHER_REG("MASK"), { "PC", HL_NO_REG, 1 },
+	HL_TEN_REGS("R", ), { "R10", 10 },  { "R11", 11 },  { "R12", 12 },	  { "R13", 13 },
+	{ "R14", 14 },	    { "R15", 15 },  { "FP0", 16 },  { "FP1", 20 },	  { "FP2", 17 },
+	{ "FP3", 21 },	    { "FP4", 18 },  { "FP5", 22 },  { "FP6", 19 },	  { "FP7", 23 },
+	{ "FP8", 24 },	    { "FP9", 28 },  { "FP10", 25 }, { "FP11", 29 },	  { "FP12", 26 },
+	{ "FP13", 30 },	    { "FP14", 27 }, { "FP15", 31 }, HL_OTHER_REG("MASK"), HL_OTHER_REG("PC"),
 };
 
 const struct hl_arch hl_arch_s390x = {

@@ -7,9 +7,8 @@
 #include "base/compiler.h"
 
 /* clang-format off */
-/* A register that has one number for perf, DWARF and ptrace. */
-#define HL_PLAIN_REG(name, number) { name, number, number }
-#define HL_NUMBERED_REG(prefix, number) HL_PLAIN_REG(prefix #number, number)
+/* A register that has one number for perf and DWARF. */
+#define HL_NUMBERED_REG(prefix, number) { prefix #number, number }
 /* Ten of them; `tens` is empty for the first ten. */
 #define HL_TEN_REGS(prefix, tens)                                           \
 	HL_NUMBERED_REG(prefix, tens##0), HL_NUMBERED_REG(prefix, tens##1), \
@@ -18,7 +17,7 @@
 	HL_NUMBERED_REG(prefix, tens##6), HL_NUMBERED_REG(prefix, tens##7), \
 	HL_NUMBERED_REG(prefix, tens##8), HL_NUMBERED_REG(prefix, tens##9)
 /* A register that only has a name. */
-#define HL_OTHER_REG(name) { name, HL_NO_REG, HL_NO_REG }
+#define HL_OTHER_REG(name) { name, HL_NO_REG }
 /* clang-format on */
 
 #define HL_LOW_BITS(count) ((UINT64_C(1) << (count)) - 1)

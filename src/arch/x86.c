@@ -1,11 +1,11 @@
 #include "arch/table.h"
 
 static const struct hl_reg_info x86_64_regs[] = {
-	{ "AX", 0, 10 },    { "BX", 3, 5 },	{ "CX", 2, 11 },    { "DX", 1, 12 },	{ "SI", 4, 13 },
-	{ "DI", 5, 14 },    { "BP", 6, 4 },	{ "SP", 7, 19 },    { "IP", 16, 16 },	HL_OTHER_REG("FLAGS"),
+	{ "AX", 0 },	    { "BX", 3 },	{ "CX", 2 },	    { "DX", 1 },	{ "SI", 4 },
+	{ "DI", 5 },	    { "BP", 6 },	{ "SP", 7 },	    { "IP", 16 },	HL_OTHER_REG("FLAGS"),
 	HL_OTHER_REG("CS"), HL_OTHER_REG("SS"), HL_OTHER_REG("DS"), HL_OTHER_REG("ES"), HL_OTHER_REG("FS"),
-	HL_OTHER_REG("GS"), { "R8", 8, 9 },	{ "R9", 9, 8 },	    { "R10", 10, 7 },	{ "R11", 11, 6 },
-	{ "R12", 12, 3 },   { "R13", 13, 2 },	{ "R14", 14, 1 },   { "R15", 15, 0 },
+	HL_OTHER_REG("GS"), { "R8", 8 },	{ "R9", 9 },	    { "R10", 10 },	{ "R11", 11 },
+	{ "R12", 12 },	    { "R13", 13 },	{ "R14", 14 },	    { "R15", 15 },
 };
 
 /* struct sigcontext: r8 to r15, rdi, rsi, rbp, rbx, rdx, rax, rcx, rsp, rip */
@@ -36,9 +36,9 @@ const struct hl_arch hl_arch_x86_64 = {
 };
 
 static const struct hl_reg_info i386_regs[] = {
-	{ "AX", 0, 6 },	    { "BX", 3, 0 },	   { "CX", 1, 1 },     { "DX", 2, 2 },
-	{ "SI", 6, 3 },	    { "DI", 7, 4 },	   { "BP", 5, 5 },     { "SP", 4, 15 },
-	{ "IP", 8, 12 },    HL_OTHER_REG("FLAGS"), HL_OTHER_REG("CS"), HL_OTHER_REG("SS"),
+	{ "AX", 0 },	    { "BX", 3 },	   { "CX", 1 },	       { "DX", 2 },
+	{ "SI", 6 },	    { "DI", 7 },	   { "BP", 5 },	       { "SP", 4 },
+	{ "IP", 8 },	    HL_OTHER_REG("FLAGS"), HL_OTHER_REG("CS"), HL_OTHER_REG("SS"),
 	HL_OTHER_REG("DS"), HL_OTHER_REG("ES"),	   HL_OTHER_REG("FS"), HL_OTHER_REG("GS"),
 };
 

@@ -67,8 +67,7 @@ static bool parse_mapping(char *line, struct hl_mmap_record *out)
 	return true;
 }
 
-/* Reads the mappings through one thread: those of a main thread that has ended look empty. */
-static struct hl_error *describe_mappings_via(const struct hl_describer *describer, pid_t pid, pid_t tid)
+struct hl_error *hl_describe_mappings(const struct hl_describer *describer, pid_t pid, pid_t tid)
 {
 	HL_AUTO_FREE char *text = NULL;
 	HL_OWNED(hl_error) *unreadable = hl_read_text_file(hl_proc_path(tid, "maps").text, &text);
@@ -81,11 +80,6 @@ static struct hl_error *describe_mappings_via(const struct hl_describer *describ
 			hl_describe_mapping(describer, &mapping);
 	}
 	return hl_out_flush(describer->out);
-}
-
-struct hl_error *hl_describe_mappings(const struct hl_describer *describer, pid_t pid)
-{
-	return describe_mappings_via(describer, pid, pid);
 }
 
 static void describe_thread(const struct hl_describer *describer, pid_t tid,
@@ -114,7 +108,7 @@ struct hl_error *hl_describe_process(const struct hl_describer *describer, pid_t
 		if (!living && status.state != 'Z')
 			living = *tid;
 	}
-	return living ? describe_mappings_via(describer, pid, living) : NULL;
+	return living ? hl_describe_mappings(describer, pid, living) : NULL;
 }
 
 /* 0 if the kernel hides it. */

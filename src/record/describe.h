@@ -16,8 +16,9 @@ struct hl_describer {
 
 /* FORK and COMM for each thread, and then the mappings. */
 struct hl_error *hl_describe_process(const struct hl_describer *describer, pid_t pid) HL_MUST_USE;
-/* MMAP2 for each executable mapping, with its real file offset. */
-struct hl_error *hl_describe_mappings(const struct hl_describer *describer, pid_t pid) HL_MUST_USE;
+/* MMAP2 for each executable mapping, with its real file offset. They are read through the living thread
+ * `tid`: those of a main thread that has ended look empty. */
+struct hl_error *hl_describe_mappings(const struct hl_describer *describer, pid_t pid, pid_t tid) HL_MUST_USE;
 /* COMM. */
 void hl_describe_name(const struct hl_describer *describer, pid_t pid, pid_t tid, const char *name,
 		      bool is_exec);

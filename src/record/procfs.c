@@ -79,6 +79,8 @@ bool hl_proc_status(pid_t tid, struct hl_proc_status *out)
 		.parent_pid = (pid_t)last_number(field(status, "\nPPid:")),
 		.own_pid = (pid_t)last_number(field(status, "\nNStgid:")),
 		.uid = (uid_t)strtol(field(status, "\nUid:"), NULL, 10),
+		.tracer_pid = (pid_t)last_number(field(status, "\nTracerPid:")),
+		.caught_signals = strtoull(field(status, "\nSigCgt:"), NULL, 16),
 		.file_uid = (uid_t)last_number(field(status, "\nUid:")),
 		.thread_count = last_number(field(status, "\nThreads:")),
 	};

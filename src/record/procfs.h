@@ -1,6 +1,7 @@
 /* Small questions to /proc. A process can end at any moment, so none of them fails for that. */
 #pragma once
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "base/error.h"
@@ -21,6 +22,8 @@ struct hl_proc_status {
 	pid_t own_pid; /* as the process sees it, in a container */
 	uid_t uid;     /* the real one */
 	uid_t file_uid;
+	pid_t tracer_pid;
+	uint64_t caught_signals; /* bit 0 is signal 1 */
 	long thread_count;
 };
 

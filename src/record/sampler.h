@@ -43,3 +43,5 @@ struct hl_sampler {
 
 struct hl_error *hl_perf_sampler_create(const struct hl_sampler_setup *setup, struct hl_sampler **out)
 	HL_MUST_USE;
+struct hl_error *hl_ptrace_sampler_create(const struct hl_sampler_setup *setup, struct hl_sampler **out)
+	HL_MUST_USE;

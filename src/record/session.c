@@ -11,6 +11,7 @@
 #include "record/files/keeper.h"
 #include "record/host.h"
 #include "record/live_threads.h"
+#include "record/refusal.h"
 #include "record/sampler.h"
 #include "record/signals.h"
 
@@ -78,6 +79,19 @@ static struct hl_error *catch_signals(struct hl_session *session)
 	return wake_on(session, session->signals->fd);
 }
 
+/* Why perf events cannot serve, and the cure; NULL if they can. */
+static const char *obstacle_to_perf_events(const struct hl_sampler_setup *setup)
+{
+	int os_error;
+	enum hl_kernel_access access = hl_kernel_access(setup->kernel, &os_error);
+	if (access == HL_ACCESS_NONE)
+		return hl_refusal_of_everything(os_error);
+	if (access == HL_ACCESS_USER && setup->sampling->off_cpu)
+		return "--off-cpu needs samples in the kernel; allow them with `sudo sysctl "
+		       "kernel.perf_event_paranoid=1`";
+	return NULL;
+}
+
 static struct hl_error *create_sampler(struct hl_session *session, size_t file_limit)
 {
 	const struct hl_session_options *options = &session->options;
@@ -93,7 +107,14 @@ static struct hl_error *create_sampler(struct hl_session *session, size_t file_l
 		.queue = session->queue,
 		.notifier = options->notifier,
 	};
-	return hl_perf_sampler_create(&setup, &session->sampler);
+	const char *obstacle = obstacle_to_perf_events(&setup);
+	if (!obstacle)
+		return hl_perf_sampler_create(&setup, &session->sampler);
+	HL_TRY(hl_error_wrap(hl_ptrace_sampler_create(&setup, &session->sampler), "%s. Without that",
+			     obstacle));
+	hl_warn(options->notifier,
+		"sampling through ptrace, which is slower and cannot see the kernel, as %s", obstacle);
+	return NULL;
 }
 
 struct hl_error *hl_session_create(const struct hl_session_options *options, struct hl_session **out)
