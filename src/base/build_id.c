@@ -19,6 +19,17 @@ bool hl_build_id_matches(const struct hl_build_id *a, const struct hl_build_id *
 	return a->size && b->size && memcmp(a->bytes, b->bytes, compared) == 0;
 }
 
+bool hl_build_id_drop_padding(struct hl_build_id *id)
+{
+	enum { MD5_SIZE = 16, FAST_SIZE = 8 };
+	static const uint8_t zeros[HL_BUILD_ID_MAX];
+	uint8_t shorter = id->size > MD5_SIZE ? MD5_SIZE : FAST_SIZE;
+	if (id->size <= shorter || memcmp(id->bytes + shorter, zeros, id->size - shorter) != 0)
+		return false;
+	id->size = shorter;
+	return true;
+}
+
 struct hl_build_id_text hl_build_id_format(const struct hl_build_id *id)
 {
 	static const char digits[] = "0123456789abcdef";

@@ -50,7 +50,8 @@ struct hl_symbol {
 
 /* The function that holds `offset`. False if not even its bounds are known. */
 bool hl_image_symbol(struct hl_image *image, struct hl_file_off offset, struct hl_symbol *out);
-/* Calls `visit` for each named function in address order, until it returns false. */
+/* Calls `visit` for each named function in address order, until it returns false. It leaves out PLT stubs
+ * and the names in a perf map. */
 void hl_image_each_symbol(struct hl_image *image,
 			  bool (*visit)(void *context, const struct hl_symbol *symbol), void *context);
 
@@ -85,6 +86,7 @@ bool hl_image_offset(struct hl_image *image, struct hl_elf_vaddr vaddr, struct h
 
 /* These belong to the image, and are NULL where it has none. */
 struct hl_elf *hl_image_elf(struct hl_image *image);
+struct hl_elf *hl_image_debug_file(struct hl_image *image); /* a separate one */
 struct hl_dwarf *hl_image_dwarf(struct hl_image *image);
 struct hl_unwind_tables *hl_image_unwind_tables(struct hl_image *image);
 /* Those of the separate debug file. Finding it has a cost, so ask only when the others fail. */

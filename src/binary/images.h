@@ -14,6 +14,7 @@ struct hl_images_options {
 	const char *kallsyms; /* used in place of the store's or this machine's */
 	const char *vmlinux;
 	bool offline; /* never ask debuginfod */
+	bool force;   /* read JIT files whoever owns them */
 	const struct hl_notifier *notifier;
 };
 
@@ -27,12 +28,13 @@ struct hl_image_spec {
 	uint64_t device, inode, generation;
 	struct hl_bytes contents; /* the vDSO, where the recording holds it */
 
-	uint32_t pid;		/* ANONYMOUS: whose perf map */
-	struct hl_addr address; /* KERNEL: of `anchor`, 0 if hidden. MODULE, KSYMBOL: where loaded */
-	uint64_t size;		/* MODULE, KSYMBOL */
-	const char *anchor;	/* KERNEL: "_text" or "_stext" */
-	bool is_guest;		/* KERNEL, MODULE */
-	uint8_t word_size;	/* VDSO: 4 for a 32-bit program's */
+	uint32_t pid;		      /* ANONYMOUS: whose perf map */
+	struct hl_addr address;	      /* KERNEL: of `anchor`, 0 if hidden. MODULE, KSYMBOL: where loaded */
+	uint64_t size;		      /* MODULE, KSYMBOL */
+	const char *anchor;	      /* KERNEL: "_text" or "_stext" */
+	bool is_guest;		      /* KERNEL, MODULE */
+	struct hl_build_id kernel_id; /* MODULE: of its kernel, whose kallsyms may name it */
+	uint8_t word_size;	      /* VDSO: 4 for a 32-bit program's */
 
 	/* The recording that mentions it, for checks where there is no ID. */
 	const char *hostname, *os_release, *recording_directory;
@@ -44,7 +46,8 @@ struct hl_error *hl_images_create(const struct hl_images_options *options, struc
 void hl_images_destroy(struct hl_images *images);
 HL_DEFINE_OWNED(hl_images)
 
-/* The image that `spec` describes, new or known. It touches no file. */
+/* The image that `spec` describes, new or known. It opens no file. A bare build ID gives the first image
+ * with that ID, or else one named after the store's copy, or else after the ID. */
 struct hl_error *hl_images_get(struct hl_images *images, const struct hl_image_spec *spec,
 			       struct hl_image **out) HL_MUST_USE;
 /* The image of a file that the user named. It is opened at once, and may be a debug file or a module. */
@@ -55,7 +58,8 @@ struct hl_error *hl_images_open(struct hl_images *images, const char *path, stru
 void hl_image_identify(struct hl_image *image, const struct hl_build_id *build_id,
 		       const struct hl_build_id *store_key);
 /* Gives a FILE image the file that a live process has mapped, in place of any search. `fd` is borrowed
- * for the call only. An image without a build ID takes the file's. */
+ * for the call only. An image without a build ID takes the file's; another build is an error.
+ * An ANONYMOUS image is given its perf map, and follows it as it grows. */
 struct hl_error *hl_image_attach_file(struct hl_image *image, int fd) HL_MUST_USE;
 
 size_t hl_images_count(const struct hl_images *images);
@@ -71,6 +75,8 @@ struct hl_jitdump;
 /* `spec` gives the dump's path, its pid and any store key. The result belongs to `images`. */
 struct hl_error *hl_images_get_jitdump(struct hl_images *images, const struct hl_image_spec *spec,
 				       struct hl_jitdump **out) HL_MUST_USE;
+/* As hl_image_attach_file(), for a dump that is still growing. */
+struct hl_error *hl_jitdump_attach_file(struct hl_jitdump *dump, int fd) HL_MUST_USE;
 /* The JITTED image and the offset in it, or NULL. `time` is CLOCK_MONOTONIC, or 0 if the recording used
  * another clock: then the last load wins, and is ambiguous if there were several. */
 struct hl_image *hl_jitdump_find(struct hl_jitdump *dump, struct hl_addr address, uint64_t time,

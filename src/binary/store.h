@@ -19,7 +19,7 @@ enum hl_store_kind {
 	HL_STORE_DEBUG,
 	HL_STORE_VDSO,
 	HL_STORE_KALLSYMS,
-	/* These two grow, so adding one again replaces it. Other kinds are kept if they are there. */
+	/* These two grow, so adding one again always replaces it. */
 	HL_STORE_PERF_MAP,
 	HL_STORE_JITDUMP,
 	HL_STORE_KIND_COUNT,
@@ -53,6 +53,25 @@ struct hl_error *hl_store_add_bytes(const struct hl_store *store, const struct h
  * kernel. It does nothing where the kernel hides its addresses or has no ID. */
 struct hl_error *hl_store_add_kallsyms(const struct hl_store *store) HL_MUST_USE;
 
+/* Where a kept binary came from, to free; or NULL. */
+char *hl_store_original_path(const struct hl_store *store, const struct hl_build_id *id) HL_MUST_USE;
 /* The path of a kept file, to free; or NULL. The caller checks the file's identity. */
 char *hl_store_find(const struct hl_store *store, enum hl_store_kind kind, const struct hl_build_id *id)
 	HL_MUST_USE;
+
+/* One build in the store. */
+struct hl_store_entry {
+	struct hl_build_id id;
+	const char *path;  /* where it came from, or "[kernel.kallsyms]" */
+	int64_t last_used; /* when it was last added, in seconds since 1970 */
+};
+
+/* Visits the entries in the order of their IDs, until `visit` fails. It may remove them. */
+struct hl_error *hl_store_each(const struct hl_store *store,
+			       struct hl_error *(*visit)(void *context, const struct hl_store_entry *entry),
+			       void *context) HL_MUST_USE;
+/* Removes all that is kept under `id`. HL_NOT_FOUND if that is nothing. */
+struct hl_error *hl_store_remove(const struct hl_store *store, const struct hl_build_id *id) HL_MUST_USE;
+
+/* What a file of this kind is called in its folder: "elf", "debug". */
+const char *hl_store_kind_name(enum hl_store_kind kind);

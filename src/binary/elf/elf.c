@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/vec.h"
+#include "binary/elf/module_layout.h"
 #include "binary/elf/unpack.h"
 
 enum {
@@ -94,12 +95,27 @@ static struct hl_error *read_segments(struct hl_elf *elf)
 	return NULL;
 }
 
+/* Gives a module's section the address, and its code the segment, that a linker would have. */
+static struct hl_error *place_section(struct hl_elf *elf, struct hl_module_layout *layout,
+				      struct hl_elf_section_header *header)
+{
+	header->vaddr = hl_module_layout_place(layout, header);
+	GElf_Phdr segment = { .p_type = PT_LOAD,
+			      .p_offset = header->offset.v,
+			      .p_vaddr = header->vaddr.v,
+			      .p_filesz = header->size };
+	if (header->flags & SHF_EXECINSTR)
+		HL_TRY_ALLOC(hl_vec_push(&elf->segments, segment));
+	return NULL;
+}
+
 static struct hl_error *read_sections(struct hl_elf *elf)
 {
 	size_t names;
 	if (elf_getshdrstrndx(elf->handle, &names) < 0)
 		return NULL;
 	GElf_Shdr raw;
+	struct hl_module_layout layout = { 0 };
 	for (uint32_t i = 0; gelf_getshdr(elf_getscn(elf->handle, i), &raw); i++) {
 		struct hl_elf_section_header header = {
 			.name = elf_strptr(elf->handle, names, raw.sh_name) ?: "",
@@ -114,6 +130,8 @@ static struct hl_error *read_sections(struct hl_elf *elf)
 			.vaddr = { raw.sh_addr },
 			.offset = { raw.sh_offset },
 		};
+		if (elf->info.type == ET_REL)
+			HL_TRY(place_section(elf, &layout, &header));
 		HL_TRY_ALLOC(hl_vec_push(&elf->sections, (struct section){ header }));
 	}
 	return NULL;

@@ -4,6 +4,8 @@
 #include "base/address.h"
 #include "base/out.h"
 
+#define HL_KCORE_FOLDER "kcore_dir"
+
 struct hl_kcore;
 
 struct hl_error *hl_kcore_open(const char *path, struct hl_kcore **out) HL_MUST_USE;

@@ -1,0 +1,87 @@
+#include <limits.h>
+
+#include "base/text.h"
+#include "binary/find/find.h"
+
+enum { DEBUG_LINK_ALIGNMENT = 4 };
+
+/* .gnu_debuglink holds a file's name and then its checksum. NULL if there is none. */
+static const char *read_debug_link(struct hl_elf *binary, uint32_t *crc)
+{
+	struct hl_elf_section section;
+	if (!hl_elf_section(binary, ".gnu_debuglink", &section))
+		return NULL;
+	struct hl_cursor link =
+		hl_cursor_over(section.bytes.data, section.bytes.size, hl_elf_info(binary)->big_endian);
+	const char *name = hl_read_string(&link);
+	hl_read_bytes(&link, -(strlen(name) + 1) % DEBUG_LINK_ALIGNMENT);
+	*crc = hl_read_u32(&link);
+	return link.overrun || !*name ? NULL : name;
+}
+
+static void search_beside(struct hl_search *search, const char *path, const char *link)
+{
+	int folder = (int)(hl_base_name(path) - path);
+	if (link) {
+		hl_search_system(search, "%.*s%s", folder, path, link);
+		hl_search_system(search, "%.*s.debug/%s", folder, path, link);
+		hl_search_system(search, "/usr/lib/debug%.*s%s", folder, path, link);
+	}
+	if (search->build_id && path[0] == '/') {
+		/* Packages of debug files keep modules unpacked. */
+		const char *packed = strstr(hl_base_name(path), ".ko.");
+		int size = packed ? (int)(packed - path + strlen(".ko")) : INT_MAX;
+		hl_search_system(search, "/usr/lib/debug%.*s.debug", size, path);
+		hl_search_system(search, "/usr/lib/debug%.*s", size, path);
+	}
+}
+
+static bool was_tried(const struct hl_image *image, const char *path)
+{
+	hl_vec_foreach (attempt, &image->status.attempts)
+		if (hl_ends_with(attempt->place, path))
+			return true;
+	return false;
+}
+
+struct hl_elf *hl_find_debug_file(struct hl_image *image, struct hl_elf *binary)
+{
+	const struct hl_elf_info *info = hl_elf_info(binary);
+	uint32_t crc = 0;
+	const char *link = read_debug_link(binary, &crc);
+	struct hl_search search = {
+		.image = image,
+		.is_for_debug_file = true,
+		.build_id = info->build_id.size ? &info->build_id : NULL,
+		.crc = &crc,
+	};
+	if (!search.build_id && !link)
+		return NULL;
+
+	if (search.build_id) {
+		hl_search_store(&search, HL_STORE_DEBUG);
+	} else if (image->spec.store_key.size && image->images->store) {
+		HL_AUTO_FREE char *kept =
+			hl_store_find(image->images->store, HL_STORE_DEBUG, &image->spec.store_key);
+		hl_search_file(&search, kept);
+	}
+	hl_search_debug_folder(&search, ".debug");
+	const char *path = image->spec.path;
+	if (path && path[0] != '[') {
+		search_beside(&search, path, link);
+		/* The store may hold a stripped copy of the same build. */
+		if (search.build_id && !was_tried(image, path) && !hl_elf_has_section(binary, ".symtab"))
+			hl_search_system(&search, "%s", path);
+	}
+	hl_search_debuginfod(&search, true);
+	return search.found;
+}
+
+struct hl_elf *hl_find_debug_file_by_id(struct hl_image *image, const struct hl_build_id *build_id)
+{
+	struct hl_search search = { .image = image, .build_id = build_id };
+	hl_search_store(&search, HL_STORE_DEBUG);
+	hl_search_debug_folder(&search, ".debug");
+	hl_search_debuginfod(&search, true);
+	return search.found;
+}

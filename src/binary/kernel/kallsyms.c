@@ -1,0 +1,214 @@
+/* A kernel has over 100,000 symbols and a profile needs a few hundred. The kernel lists its own in address
+ * order, and those of modules after them, so the text is its own index: lookups bisect it, and no table
+ * is built. A line is "ADDRESS TYPE NAME", and then a tab and "[MODULE]" if it has one. */
+#include "binary/kernel/kallsyms.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+
+#include "base/file.h"
+#include "base/vec.h"
+#include "binary/elf/unpack.h"
+#include "binary/lines.h"
+
+enum { LAST_SYMBOL_SIZE = 4096 };
+
+struct hl_kallsyms {
+	struct hl_bytes text;
+	size_t core_size;
+	struct hl_out memory; /* the text, unless it is mapped */
+};
+
+static bool parse(struct hl_cursor line, struct hl_kernel_symbol *out)
+{
+	if (!hl_read_hex_field(&line, &out->address))
+		return false;
+	struct hl_bytes type = hl_read_field(&line);
+	out->name = hl_read_field(&line);
+	out->module = hl_read_field(&line);
+	if (out->module.size && out->module.data[0] != '[')
+		out->module.size = 0;
+	if (type.size != 1 || !out->name.size)
+		return false;
+	out->is_code = tolower(type.data[0]) == 't' || tolower(type.data[0]) == 'w';
+	return true;
+}
+
+bool hl_kallsyms_next(struct hl_cursor *lines, struct hl_kernel_symbol *out)
+{
+	while (lines->left)
+		if (parse(hl_read_line(lines), out))
+			return true;
+	return false;
+}
+
+static struct hl_cursor lines_between(const struct hl_kallsyms *kallsyms, size_t start, size_t end)
+{
+	return hl_cursor_over(start ? kallsyms->text.data + start : kallsyms->text.data, end - start, false);
+}
+
+/* Where the line that holds the byte at `position` starts. */
+static size_t line_start(const struct hl_kallsyms *kallsyms, size_t position)
+{
+	const uint8_t *newline = memrchr(kallsyms->text.data, '\n', position);
+	return newline ? (size_t)(newline - kallsyms->text.data) + 1 : 0;
+}
+
+/* The start of the first line before `end` that is a module's, or has an address above `address`. */
+static size_t bisect(const struct hl_kallsyms *kallsyms, size_t end, uint64_t address)
+{
+	for (size_t low = 0; low < end;) {
+		size_t middle = line_start(kallsyms, low + (end - low) / 2);
+		struct hl_cursor rest = lines_between(kallsyms, middle, end);
+		struct hl_kernel_symbol symbol;
+		if (parse(hl_read_line(&rest), &symbol) && (symbol.module.size || symbol.address > address))
+			end = middle;
+		else
+			low = end - rest.left;
+	}
+	return end;
+}
+
+struct hl_error *hl_kallsyms_map(const char *path, struct hl_kallsyms **out)
+{
+	HL_AUTO_CLOSE int fd = -1;
+	struct stat status;
+	HL_TRY(hl_open_regular(path, &status, &fd));
+	HL_OWNED(hl_kallsyms) *kallsyms = calloc(1, sizeof *kallsyms);
+	HL_TRY_ALLOC(kallsyms);
+	void *text = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (text == MAP_FAILED)
+		return hl_error_os(errno, "%s", path);
+	kallsyms->text = (struct hl_bytes){ text, (size_t)status.st_size };
+	kallsyms->core_size = bisect(kallsyms, kallsyms->text.size, UINT64_MAX);
+	*out = HL_TAKE(kallsyms);
+	return NULL;
+}
+
+/* The kernel's own order. Names of one address keep theirs. */
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct hl_kernel_symbol *a = left, *b = right;
+	int order = HL_COMPARE(a->module.size > 0, b->module.size > 0);
+	if (!order && !a->module.size)
+		order = HL_COMPARE(a->address, b->address);
+	return order ?: HL_COMPARE(a->name.data, b->name.data);
+}
+
+static bool is_in_order(struct hl_cursor lines)
+{
+	struct hl_kernel_symbol previous = { 0 }, symbol;
+	for (; lines.left; previous = symbol)
+		if (!parse(hl_read_line(&lines), &symbol) || compare_symbols(&previous, &symbol) > 0)
+			return false;
+	return true;
+}
+
+static struct hl_error *put_in_order(struct hl_bytes text, struct hl_out *out)
+{
+	HL_AUTO_VEC HL_VEC(struct hl_kernel_symbol) symbols = { 0 };
+	struct hl_cursor lines = hl_cursor_over(text.data, text.size, false);
+	for (struct hl_kernel_symbol symbol; hl_kallsyms_next(&lines, &symbol);)
+		HL_TRY_ALLOC(hl_vec_push(&symbols, symbol));
+	hl_vec_sort(&symbols, compare_symbols);
+	hl_vec_foreach (symbol, &symbols)
+		hl_out_printf(out, "%" PRIx64 " %c %.*s\t%.*s\n", symbol->address,
+			      symbol->is_code ? 't' : 'd', (int)symbol->name.size, symbol->name.data,
+			      (int)symbol->module.size, symbol->module.data);
+	return hl_out_flush(out);
+}
+
+static struct hl_error *convert(struct hl_kallsyms *kallsyms,
+				struct hl_error *(*converter)(struct hl_bytes text, struct hl_out *out))
+{
+	HL_AUTO_OUT struct hl_out before = kallsyms->memory;
+	kallsyms->memory = (struct hl_out){ 0 };
+	struct hl_error *error = converter(kallsyms->text, &kallsyms->memory);
+	kallsyms->text = (struct hl_bytes){ (const uint8_t *)kallsyms->memory.data, kallsyms->memory.size };
+	return error;
+}
+
+struct hl_error *hl_kallsyms_read(const char *path, struct hl_kallsyms **out)
+{
+	HL_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	if (fd < 0)
+		return hl_error_os(errno, "%s", path);
+	HL_OWNED(hl_kallsyms) *kallsyms = calloc(1, sizeof *kallsyms);
+	HL_TRY_ALLOC(kallsyms);
+	HL_TRY(hl_error_wrap(hl_read_fd(fd, &kallsyms->memory), "%s", path));
+	kallsyms->text = (struct hl_bytes){ (const uint8_t *)kallsyms->memory.data, kallsyms->memory.size };
+	if (hl_is_packed(kallsyms->text))
+		HL_TRY(hl_error_wrap(convert(kallsyms, hl_unpack), "%s", path));
+	if (!is_in_order(lines_between(kallsyms, 0, kallsyms->text.size)))
+		HL_TRY(convert(kallsyms, put_in_order));
+	kallsyms->core_size = bisect(kallsyms, kallsyms->text.size, UINT64_MAX);
+	*out = HL_TAKE(kallsyms);
+	return NULL;
+}
+
+void hl_kallsyms_destroy(struct hl_kallsyms *kallsyms)
+{
+	if (!kallsyms)
+		return;
+	if (kallsyms->text.data && !kallsyms->memory.data)
+		munmap((void *)kallsyms->text.data, kallsyms->text.size);
+	hl_out_deinit(&kallsyms->memory);
+	free(kallsyms);
+}
+
+struct hl_bytes hl_kallsyms_text(const struct hl_kallsyms *kallsyms)
+{
+	return kallsyms->text;
+}
+
+bool hl_kallsyms_is_hidden(const struct hl_kallsyms *kallsyms)
+{
+	return kallsyms->core_size && bisect(kallsyms, kallsyms->core_size, 0) == kallsyms->core_size;
+}
+
+struct hl_cursor hl_kallsyms_core_from(const struct hl_kallsyms *kallsyms, uint64_t address)
+{
+	size_t start = address ? bisect(kallsyms, kallsyms->core_size, address - 1) : 0;
+	return lines_between(kallsyms, start, kallsyms->core_size);
+}
+
+struct hl_cursor hl_kallsyms_modules(const struct hl_kallsyms *kallsyms)
+{
+	return lines_between(kallsyms, kallsyms->core_size, kallsyms->text.size);
+}
+
+static bool marks_end_of_code(const struct hl_kernel_symbol *symbol)
+{
+	return hl_bytes_spell(symbol->name, "_etext") || hl_bytes_spell(symbol->name, "_einittext");
+}
+
+/* Of several names for one address this gives the last, as perf does. */
+bool hl_kallsyms_find(const struct hl_kallsyms *kallsyms, uint64_t address, struct hl_kernel_symbol *out,
+		      uint64_t *size)
+{
+	size_t after = bisect(kallsyms, kallsyms->core_size, address);
+	if (!after)
+		return false;
+	struct hl_cursor lines =
+		lines_between(kallsyms, line_start(kallsyms, after - 1), kallsyms->core_size);
+	if (!hl_kallsyms_next(&lines, out) || !out->is_code || marks_end_of_code(out))
+		return false;
+	struct hl_kernel_symbol next;
+	*size = hl_kallsyms_next(&lines, &next) ? next.address - out->address : LAST_SYMBOL_SIZE;
+	return address - out->address < *size;
+}
+
+bool hl_kallsyms_address_of(const struct hl_kallsyms *kallsyms, const char *name, uint64_t *out)
+{
+	struct hl_cursor lines = hl_kallsyms_core_from(kallsyms, 0);
+	for (struct hl_kernel_symbol symbol; hl_kallsyms_next(&lines, &symbol);) {
+		if (hl_bytes_spell(symbol.name, name)) {
+			*out = symbol.address;
+			return true;
+		}
+	}
+	return false;
+}

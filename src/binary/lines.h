@@ -1,0 +1,53 @@
+/* Reading kallsyms and perf maps in place: lines of fields with blanks between them. */
+#pragma once
+
+#include "base/cursor.h"
+
+static inline bool hl_is_blank(uint8_t c)
+{
+	return c == ' ' || c == '\t' || c == '\r';
+}
+
+static inline void hl_skip_blanks(struct hl_cursor *line)
+{
+	while (line->left && hl_is_blank(*line->at))
+		hl_read_u8(line);
+}
+
+/* The next line without its ending and the blanks before that. `text` is not empty. */
+static inline struct hl_cursor hl_read_line(struct hl_cursor *text)
+{
+	const uint8_t *newline = memchr(text->at, '\n', text->left);
+	struct hl_cursor line = hl_read_part(text, newline ? (size_t)(newline - text->at) : text->left);
+	hl_read_bytes(text, newline != NULL);
+	while (line.left && hl_is_blank(line.at[line.left - 1]))
+		line.left--;
+	return line;
+}
+
+/* Empty at the end of the line. */
+static inline struct hl_bytes hl_read_field(struct hl_cursor *line)
+{
+	hl_skip_blanks(line);
+	size_t size = 0;
+	while (size < line->left && !hl_is_blank(line->at[size]))
+		size++;
+	return (struct hl_bytes){ hl_read_bytes(line, size), size };
+}
+
+/* Not strtoull(), which needs a NUL and is several times slower. "0x" is optional. */
+static inline bool hl_read_hex_field(struct hl_cursor *line, uint64_t *out)
+{
+	struct hl_bytes field = hl_read_field(line);
+	bool has_prefix = field.size > 2 && field.data[0] == '0' && (field.data[1] | ' ') == 'x';
+	uint64_t value = 0;
+	for (size_t i = has_prefix ? 2 : 0; i < field.size; i++) {
+		unsigned digit = field.data[i] - (unsigned)'0',
+			 letter = (field.data[i] | ' ') - (unsigned)'a';
+		if ((digit > 9 && letter > 5) || value >> 60)
+			return false;
+		value = value << 4 | (digit > 9 ? letter + 10 : digit);
+	}
+	*out = value;
+	return field.size;
+}
