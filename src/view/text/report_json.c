@@ -1,36 +1,7 @@
 #include "view/text/report_json.h"
 
-#include <jansson.h>
-
 #include "base/text.h"
-
-enum { PERCENT_DIGITS = 6 };
-
-static int write_chunk(const char *chunk, size_t size, void *out)
-{
-	hl_out_bytes(out, chunk, size);
-	return 0;
-}
-
-/* Takes over `value`, which is NULL if memory ran out. */
-static struct hl_error *write_value(json_t *value, size_t flags, struct hl_out *out)
-{
-	int status = value ? json_dump_callback(value, write_chunk, out,
-						flags | JSON_REAL_PRECISION(PERCENT_DIGITS))
-			   : -1;
-	json_decref(value);
-	HL_TRY_ALLOC(status == 0);
-	return NULL;
-}
-
-static json_t *text(const char *raw)
-{
-	if (!raw)
-		return json_null();
-	HL_AUTO_OUT struct hl_out escaped = { 0 };
-	hl_out_text(&escaped, raw);
-	return json_string(hl_out_string(&escaped));
-}
+#include "view/json.h"
 
 static json_t *number(uint64_t value)
 {
@@ -44,8 +15,9 @@ static json_t *id(uint32_t value)
 
 static json_t *line(const struct hl_code_key *code)
 {
-	return code->file ? json_pack("{s:o, s:o}", "file", text(code->file), "line", number(code->line))
-			  : json_null();
+	return code->file
+		       ? json_pack("{s:o, s:o}", "file", hl_json_text(code->file), "line", number(code->line))
+		       : json_null();
 }
 
 static json_t *key_value(const struct hl_row_key *row, enum hl_sort_key key)
@@ -54,7 +26,7 @@ static json_t *key_value(const struct hl_row_key *row, enum hl_sort_key key)
 	const struct hl_code_key *code = hl_row_key_code(row, key);
 	switch (key) {
 	case HL_SORT_COMM:
-		return text(context->comm);
+		return hl_json_text(context->comm);
 	case HL_SORT_PID:
 	case HL_SORT_TID:
 		return id(context->tid);
@@ -63,25 +35,25 @@ static json_t *key_value(const struct hl_row_key *row, enum hl_sort_key key)
 	case HL_SORT_CPU:
 		return id(context->cpu);
 	case HL_SORT_CGROUP:
-		return text(context->cgroup);
+		return hl_json_text(context->cgroup);
 	case HL_SORT_HOST:
-		return text(context->host);
+		return hl_json_text(context->host);
 	case HL_SORT_PARENT:
-		return text(context->parent ? context->parent->name : NULL);
+		return hl_json_text(context->parent ? context->parent->name : NULL);
 	case HL_SORT_DSO:
 	case HL_SORT_DSO_FROM:
 	case HL_SORT_DSO_TO:
-		return text(code->dso);
+		return hl_json_text(code->dso);
 	case HL_SORT_SYMBOL:
 	case HL_SORT_SYMBOL_FROM:
 	case HL_SORT_SYMBOL_TO:
-		return text(code->function->name);
+		return hl_json_text(code->function->name);
 	case HL_SORT_SRCLINE:
 	case HL_SORT_SRCLINE_FROM:
 	case HL_SORT_SRCLINE_TO:
 		return line(code);
 	case HL_SORT_SRCFILE:
-		return text(code->file);
+		return hl_json_text(code->file);
 	case HL_SORT_MISPREDICT:
 		return json_boolean(context->branch_flags & HL_BRANCH_MISPREDICTED);
 	case HL_SORT_ABORT:
@@ -124,14 +96,14 @@ struct hl_error *hl_report_json_begin(const struct hl_trust *trust, struct hl_ou
 	for (enum hl_stack_end end = 0; end < HL_STACK_END_COUNT; end++)
 		cut += hl_stack_is_cut(end) ? trust->stacks[end] : 0;
 	hl_out_str(out, "{\"trust\": ");
-	HL_TRY(write_value(json_pack("{s:o, s:o, s:o, s:o, s:o, s:{s:o, s:o, s:o, s:o}}", "samples",
-				     number(trust->samples), "named", number(trust->named), "unverified",
-				     number(trust->unverified), "ambiguous", number(trust->ambiguous), "lost",
-				     number(trust->lost), "stacks", "whole",
-				     number(trust->stacks[HL_STACK_WHOLE]), "reconstructed",
-				     number(trust->stacks[HL_STACK_RECONSTRUCTED]), "cut", number(cut),
-				     "unchecked", number(trust->stacks[HL_STACK_UNCHECKED])),
-			   0, out));
+	HL_TRY(hl_json_write(json_pack("{s:o, s:o, s:o, s:o, s:o, s:{s:o, s:o, s:o, s:o}}", "samples",
+				       number(trust->samples), "named", number(trust->named), "unverified",
+				       number(trust->unverified), "ambiguous", number(trust->ambiguous),
+				       "lost", number(trust->lost), "stacks", "whole",
+				       number(trust->stacks[HL_STACK_WHOLE]), "reconstructed",
+				       number(trust->stacks[HL_STACK_RECONSTRUCTED]), "cut", number(cut),
+				       "unchecked", number(trust->stacks[HL_STACK_UNCHECKED])),
+			     0, out));
 	hl_out_str(out, ",\n \"events\": [");
 	return NULL;
 }
@@ -141,15 +113,15 @@ struct hl_error *hl_report_json_section(const struct hl_section *section, const 
 					struct hl_out *out)
 {
 	hl_out_str(out, is_first ? "\n  {" : ",\n  {");
-	HL_TRY(write_value(json_pack("{s:o, s:o, s:o}", "name", text(section->name), "samples",
-				     number(table->totals[0].samples), "period",
-				     number(table->totals[0].period)),
-			   JSON_EMBED, out));
+	HL_TRY(hl_json_write(json_pack("{s:o, s:o, s:o}", "name", hl_json_text(section->name), "samples",
+				       number(table->totals[0].samples), "period",
+				       number(table->totals[0].period)),
+			     JSON_EMBED, out));
 	hl_out_str(out, ", \"rows\": [");
 	for (size_t i = 0; i < table->rows.count && hl_report_shows(style, table, table->rows.items[i]);
 	     i++) {
 		hl_out_str(out, i ? ",\n   " : "\n   ");
-		HL_TRY(write_value(row_value(table, table->rows.items[i]), 0, out));
+		HL_TRY(hl_json_write(row_value(table, table->rows.items[i]), 0, out));
 	}
 	hl_out_str(out, "]}");
 	return NULL;
