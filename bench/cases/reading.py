@@ -14,7 +14,7 @@ def measure(bench: Bench, workload: recordings.Workload, seconds: int) -> float:
     path = recordings.record(bench, workload, seconds)
     label = f"{workload.name}, {seconds} s:"
     ours, theirs = (bench.run([tool, "script", "-i", path, "-F", "tid,time,period"])
-                    for tool in (bench.hotline, need("perf")))
+                    for tool in (str(bench.hotline), need("perf")))
     samples = len(ours.splitlines())
     bench.check(f"{label} samples", f"{samples:,} in {path.stat().st_size / 2**20:.1f} MiB", "same as perf's",
                 ours == theirs and samples > 0)

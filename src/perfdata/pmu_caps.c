@@ -1,20 +1,15 @@
 #include "perfdata/pmu_caps.h"
 
 #include "base/text.h"
-
-static const char *read_counted_string(struct hl_cursor *c)
-{
-	struct hl_cursor text = hl_read_part(c, hl_read_u32(c));
-	return hl_read_string(&text);
-}
+#include "perfdata/features.h"
 
 /* Reads one PMU's list of names and values. */
 static uint32_t read_ring_size(struct hl_cursor *c)
 {
 	uint64_t size = 0;
 	for (uint32_t left = hl_read_u32(c); left && !c->overrun; left--) {
-		const char *name = read_counted_string(c);
-		const char *value = read_counted_string(c);
+		const char *name = hl_read_feature_string(c);
+		const char *value = hl_read_feature_string(c);
 		if (hl_equal(name, "branches") && !hl_parse_unsigned(value, 10, &size))
 			size = 0;
 	}
@@ -32,7 +27,7 @@ uint32_t hl_recording_branch_ring_size(const struct hl_recording *recording)
 	c = hl_cursor_over(caps.data, caps.size, recording->big_endian);
 	for (uint32_t left = hl_read_u32(&c); left && !size && !c.overrun; left--) {
 		size = read_ring_size(&c);
-		read_counted_string(&c);
+		hl_read_feature_string(&c);
 	}
 	return size;
 }

@@ -122,9 +122,14 @@ static uint8_t cpu_mode_after(uint64_t marker)
 	}
 }
 
-static uint32_t resolve_chain(struct hl_resolver *resolver, struct hl_chain chain, uint32_t most,
-			      hl_frame_id *frames)
+struct hl_stack hl_resolve_chain(struct hl_resolver *resolver, struct hl_chain chain, uint32_t max_stack)
 {
+	if (!hl_vec_reserve(&resolver->stack, (size_t)chain.count + 1)) {
+		fail(resolver, hl_error_nomem());
+		return (struct hl_stack){ 0 };
+	}
+	hl_frame_id *frames = resolver->stack.items;
+	uint32_t most = max_stack ? max_stack : UINT32_MAX;
 	struct context context = context_of(resolver, PERF_RECORD_MISC_USER);
 	bool is_return = false;
 	uint32_t depth = 0;
@@ -142,7 +147,7 @@ static uint32_t resolve_chain(struct hl_resolver *resolver, struct hl_chain chai
 		}
 		is_return = true;
 	}
-	return depth;
+	return (struct hl_stack){ frames, depth };
 }
 
 /* Whether the chain's first frame is the sampled one, seen a few instructions off. */
@@ -171,20 +176,13 @@ static void begin_with_leaf(struct hl_resolver *resolver, uint32_t most, struct 
 
 void hl_resolve_stack(struct hl_resolver *resolver, uint32_t max_stack, struct hl_hit *hit)
 {
-	struct hl_chain chain = hit->sample->chain;
-	uint32_t most = max_stack ? max_stack : UINT32_MAX;
-	if (!hl_vec_reserve(&resolver->stack, (size_t)chain.count + 1)) {
-		fail(resolver, hl_error_nomem());
-		return;
-	}
-	hl_frame_id *frames = resolver->stack.items;
-	hit->stack = hit->recorded_stack =
-		(struct hl_stack){ frames, resolve_chain(resolver, chain, most, frames) };
+	hit->stack = hit->recorded_stack = hl_resolve_chain(resolver, hit->sample->chain, max_stack);
+	const hl_frame_id *frames = hit->stack.frames;
 	if (HL_LIKELY(hit->stack.depth && frames[0] == hit->leaf) || resolver->error)
 		return;
 	if (hit->stack.depth &&
 	    !(hit->sample->event->attr.sample_type & (PERF_SAMPLE_IP | HL_SAMPLE_BUILD_ID_OFFSET)))
 		hit->leaf = frames[0];
 	else
-		begin_with_leaf(resolver, most, hit);
+		begin_with_leaf(resolver, max_stack ? max_stack : UINT32_MAX, hit);
 }

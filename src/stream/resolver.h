@@ -31,7 +31,9 @@ struct hl_error *hl_resolver_init(struct hl_resolver *resolver, struct hl_machin
 void hl_resolver_deinit(struct hl_resolver *resolver);
 
 hl_frame_id hl_resolve_address(struct hl_resolver *resolver, uint8_t cpu_mode, struct hl_addr address);
+/* The result lasts until the next chain. `max_stack` is 0 for no limit. */
+struct hl_stack hl_resolve_chain(struct hl_resolver *resolver, struct hl_chain chain, uint32_t max_stack);
 /* Fills the hit's leaf from its sample. */
 void hl_resolve_leaf(struct hl_resolver *resolver, struct hl_hit *hit);
-/* Then fills its stacks, which last until the next call. `max_stack` is 0 for no limit. */
+/* Then fills its stacks, which last until the next chain. */
 void hl_resolve_stack(struct hl_resolver *resolver, uint32_t max_stack, struct hl_hit *hit);

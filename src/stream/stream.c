@@ -276,6 +276,20 @@ hl_frame_id hl_stream_frame(struct hl_stream *stream, const struct hl_sample *sa
 	return frame;
 }
 
+struct hl_error *hl_stream_deferred_stack(struct hl_stream *stream, const struct hl_record *record,
+					  uint64_t *cookie, struct hl_stack *out)
+{
+	struct hl_deferred_chain deferred;
+	HL_TRY(hl_decode_deferred_chain(stream->decoder, record, &deferred));
+	struct hl_sample owner = {
+		.event = record->event, .pid = deferred.pid, .tid = deferred.tid, .time = record->time
+	};
+	HL_TRY_ALLOC(enter_thread(stream, &owner));
+	*cookie = deferred.cookie;
+	*out = hl_resolve_chain(&stream->resolver, deferred.chain, stream->options.max_stack);
+	return HL_TAKE(stream->resolver.error);
+}
+
 const struct hl_mmap_record *hl_stream_mapping(struct hl_stream *stream, uint32_t pid, uint8_t cpu_mode,
 					       struct hl_addr address)
 {

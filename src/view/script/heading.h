@@ -1,0 +1,27 @@
+/* How each of `script`'s lines begins: the thread, the CPU and the time. */
+#pragma once
+
+#include "view/script/script.h"
+
+struct hl_heading {
+	const char *comm;
+	uint32_t pid, tid, cpu;
+	uint64_t time;
+	uint32_t record_type;
+	uint16_t misc;
+};
+
+/* Set the first two fields; the rest start as zeros. */
+struct hl_heading_writer {
+	const struct hl_script_options *options;
+	const struct hl_recording *recording;
+
+	uint64_t first_time, previous_time;
+	const char *comm; /* the latest, which the next line most likely has too */
+	struct hl_out escaped_comm;
+};
+
+void hl_heading_writer_deinit(struct hl_heading_writer *writer);
+/* Names are lined up unless a chain follows. */
+void hl_heading_write(struct hl_heading_writer *writer, const struct hl_heading *heading, unsigned fields,
+		      bool chain_follows, struct hl_out *out);
