@@ -102,7 +102,7 @@ static struct hl_error *fill_fields(struct hl_recording *recording, enum hl_feat
 	return NULL;
 }
 
-static struct hl_cursor section_of(const struct hl_recording *recording, enum hl_feature feature)
+struct hl_cursor hl_feature_cursor(const struct hl_recording *recording, enum hl_feature feature)
 {
 	struct hl_bytes section = recording->features[feature];
 	return hl_cursor_over(section.data, section.size, recording->big_endian);
@@ -116,13 +116,13 @@ struct hl_error *hl_feature_apply(struct hl_recording *recording, uint64_t featu
 			     hl_arena_copy(&recording->arena,
 					   section.size ? section.data : (const uint8_t *)"", section.size));
 	recording->features[feature] = section;
-	struct hl_cursor c = section_of(recording, (enum hl_feature)feature);
+	struct hl_cursor c = hl_feature_cursor(recording, (enum hl_feature)feature);
 	return fill_fields(recording, (enum hl_feature)feature, &c);
 }
 
 static struct hl_error *name_from_descriptions(struct hl_recording *recording)
 {
-	struct hl_cursor c = section_of(recording, HL_FEATURE_EVENT_DESC);
+	struct hl_cursor c = hl_feature_cursor(recording, HL_FEATURE_EVENT_DESC);
 	uint32_t count = hl_read_feature_count(&c, LEAST_STRING_SIZE);
 	uint32_t attr_size = hl_read_u32(&c);
 	for (uint32_t i = 0; i < count; i++) {
@@ -170,7 +170,7 @@ static struct hl_error *name_from_formats(struct hl_recording *recording, const 
 
 static void form_groups(struct hl_recording *recording)
 {
-	struct hl_cursor c = section_of(recording, HL_FEATURE_GROUP_DESC);
+	struct hl_cursor c = hl_feature_cursor(recording, HL_FEATURE_GROUP_DESC);
 	uint64_t first_free = 0;
 	for (uint32_t count = hl_read_feature_count(&c, LEAST_STRING_SIZE); count; count--) {
 		const char *name = hl_read_feature_string(&c);

@@ -15,6 +15,8 @@ struct hl_error *hl_features_describe_events(struct hl_recording *recording) HL_
 struct hl_error *hl_build_id_entries_apply(struct hl_recording *recording, struct hl_bytes entries)
 	HL_MUST_USE;
 
+/* Over the stored section; `at` is NULL if there is none. */
+struct hl_cursor hl_feature_cursor(const struct hl_recording *recording, enum hl_feature feature);
 /* The features' own form of string: a length, then text, a NUL and padding. "" if it is ill-formed. */
 const char *hl_read_feature_string(struct hl_cursor *c);
 /* A count of items of at least `item_size` bytes. 0, failing the cursor, if they cannot all be there. */

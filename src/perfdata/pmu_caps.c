@@ -18,13 +18,11 @@ static uint32_t read_ring_size(struct hl_cursor *c)
 
 uint32_t hl_recording_branch_ring_size(const struct hl_recording *recording)
 {
-	struct hl_bytes caps = recording->features[HL_FEATURE_CPU_PMU_CAPS];
-	struct hl_cursor c = hl_cursor_over(caps.data, caps.size, recording->big_endian);
+	struct hl_cursor c = hl_feature_cursor(recording, HL_FEATURE_CPU_PMU_CAPS);
 	uint32_t size = read_ring_size(&c);
 
 	/* A hybrid CPU has a list for each kind of core. */
-	caps = recording->features[HL_FEATURE_PMU_CAPS];
-	c = hl_cursor_over(caps.data, caps.size, recording->big_endian);
+	c = hl_feature_cursor(recording, HL_FEATURE_PMU_CAPS);
 	for (uint32_t left = hl_read_u32(&c); left && !size && !c.overrun; left--) {
 		size = read_ring_size(&c);
 		hl_read_feature_string(&c);
