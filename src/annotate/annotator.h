@@ -5,6 +5,7 @@
 
 #include "arch/arch.h"
 #include "base/notify.h"
+#include "base/out.h"
 #include "profile/names.h"
 #include "profile/section.h"
 

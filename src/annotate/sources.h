@@ -4,7 +4,8 @@
 #include "annotate/annotator.h"
 
 struct hl_source_file {
-	const char *path; /* as the debug information gives it */
+	const char *path;	/* as the debug information gives it */
+	const char *clean_path; /* relative, and with no "." or "..": safe to put under a folder */
 	bool was_found;
 	bool is_newer;		    /* than the binary, so that its lines may not be the ones compiled */
 	HL_VEC(const char *) lines; /* with no line ends, and with tabs expanded */

@@ -77,6 +77,10 @@ bool hl_image_data_symbol_named(struct hl_image *image, const char *name, struct
 /* Lines and inlined frames, from whatever the image has. The array lasts until the next call. */
 struct hl_source_frames hl_image_source_frames(struct hl_image *image, struct hl_file_off offset);
 
+/* Asks debuginfod, if the user has set it up, for a file that those name. The copy's path, to free; or NULL.
+ */
+char *hl_image_download_source(struct hl_image *image, const char *source) HL_MUST_USE;
+
 /* Up to `size` bytes of code, which last until the next call. Empty if they cannot be had. */
 struct hl_bytes hl_image_code(struct hl_image *image, struct hl_file_off offset, uint64_t size);
 

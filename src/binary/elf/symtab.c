@@ -86,7 +86,7 @@ __attribute__((always_inline)) static inline struct hl_elf_symbol
 decode(const struct hl_symtab *table, const struct hl_elf_info *info, size_t index)
 {
 	const bool big = info->big_endian;
-	struct hl_elf_symbol symbol;
+	struct hl_elf_symbol symbol = { 0 };
 	const uint8_t *at;
 	uint8_t kind;
 	if (info->word_size == 4) {
@@ -107,7 +107,8 @@ decode(const struct hl_symtab *table, const struct hl_elf_info *info, size_t ind
 	symbol.type = ELF64_ST_TYPE(kind);
 	symbol.binding = ELF64_ST_BIND(kind);
 	if (info->machine == EM_ARM && (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC))
-		symbol.value &= ~UINT64_C(1);
+		symbol.is_thumb = symbol.value & 1;
+	symbol.value -= symbol.is_thumb;
 	if (info->type == ET_REL) {
 		const struct hl_elf_section_header *header = hl_elf_header_at(table->elf, symbol.section);
 		symbol.value += header ? header->vaddr.v : 0;

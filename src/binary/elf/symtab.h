@@ -15,6 +15,7 @@ struct hl_elf_symbol {
 	uint64_t value, size; /* the value is an address in a module too, and has no Thumb bit */
 	uint16_t section;
 	uint8_t type, binding;
+	bool is_thumb;
 };
 
 /* `type` is SHT_SYMTAB or SHT_DYNSYM. The table is empty if the file has none. */

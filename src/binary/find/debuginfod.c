@@ -13,7 +13,7 @@
 	X(debuginfod_begin)          \
 	X(debuginfod_end)            \
 	X(debuginfod_find_debuginfo) \
-	X(debuginfod_find_executable) X(debuginfod_set_progressfn)
+	X(debuginfod_find_source) X(debuginfod_find_executable) X(debuginfod_set_progressfn)
 HL_DYNLIB_DEFINE(libdebuginfod, HL_SONAME_DEBUGINFOD, DEBUGINFOD_FUNCTIONS)
 
 /* How long a server may send nothing. The library's own 90 s look like a hang. */
@@ -50,28 +50,45 @@ static int on_progress(debuginfod_client *client, long done, long total)
 	return download->timed_out;
 }
 
+/* What to download: a source file if `source` is not NULL. */
+struct request {
+	struct hl_image *image;
+	struct hl_build_id id;
+	bool wants_debug_file;
+	const char *source;
+};
+
+static int ask(const struct libdebuginfod *library, debuginfod_client *client, const struct request *request,
+	       char **path)
+{
+	const struct hl_build_id *id = &request->id;
+	if (request->source)
+		return library->debuginfod_find_source(client, id->bytes, id->size, request->source, path);
+	return (request->wants_debug_file
+			? library->debuginfod_find_debuginfo
+			: library->debuginfod_find_executable)(client, id->bytes, id->size, path);
+}
+
 /* The file's place in the library's cache, to free. */
-static struct hl_error *fetch(const struct hl_search *search, bool wants_debug_file, char **path)
+static struct hl_error *fetch(struct request request, char **path)
 {
 	struct libdebuginfod library;
 	HL_TRY(libdebuginfod_load(&library));
-	HL_AUTO_FREE char *task = hl_format("Downloading %s%s", wants_debug_file ? "the debug file of " : "",
-					    search->image->info.short_name);
+	HL_AUTO_FREE char *task =
+		hl_format("Downloading %s%s", request.wants_debug_file ? "the debug file of " : "",
+			  request.source ?: request.image->info.short_name);
 	HL_TRY_ALLOC(task);
 	debuginfod_client *client = library.debuginfod_begin();
 	HL_TRY_ALLOC(client);
 
-	struct download download = { search->image->images->options.notifier, task,
+	struct download download = { request.image->images->options.notifier, task,
 				     timeout_seconds() * HL_NS_PER_SECOND, .done = -1 };
 	current_download = &download;
 	library.debuginfod_set_progressfn(client, on_progress);
-	__auto_type find =
-		wants_debug_file ? library.debuginfod_find_debuginfo : library.debuginfod_find_executable;
-	struct hl_build_id id = *search->build_id;
 	int result;
 	do
-		result = find(client, id.bytes, id.size, path);
-	while (result == -ENOENT && !download.timed_out && hl_build_id_drop_padding(&id));
+		result = ask(&library, client, &request, path);
+	while (result == -ENOENT && !download.timed_out && hl_build_id_drop_padding(&request.id));
 	library.debuginfod_end(client);
 	current_download = NULL;
 	hl_progress(download.notifier, NULL, 0, 0);
@@ -82,25 +99,52 @@ static struct hl_error *fetch(const struct hl_search *search, bool wants_debug_f
 	return NULL;
 }
 
+/* NULL if no server is to be asked. */
+static const char *server_urls(const struct hl_images *images)
+{
+	const char *urls = getenv(DEBUGINFOD_URLS_ENV_VAR);
+	return urls && *urls && !images->options.offline ? urls : NULL;
+}
+
+/* A server that is down would cost its time-out again for each file. */
+static void give_up_if_down(struct hl_images *images, const struct hl_error *error)
+{
+	if (error->os_error != ENOENT && error->os_error != EFBIG &&
+	    !atomic_exchange(&images->debuginfod_is_down, true))
+		hl_warn(images->options.notifier, "%s; going on without it", error->message);
+}
+
 void hl_search_debuginfod(struct hl_search *search, bool wants_debug_file)
 {
 	struct hl_images *images = search->image->images;
-	const char *urls = getenv(DEBUGINFOD_URLS_ENV_VAR);
-	if (search->found || !search->build_id || images->options.offline || !urls || !*urls)
+	const char *urls = server_urls(images);
+	if (search->found || !search->build_id || !urls)
 		return;
 	if (images->debuginfod_is_down) {
 		hl_image_note(search->image, search->is_for_debug_file, urls, "not asked, as it had failed");
 		return;
 	}
 	HL_AUTO_FREE char *path = NULL;
-	HL_OWNED(hl_error) *error = fetch(search, wants_debug_file, &path);
+	HL_OWNED(hl_error) *error =
+		fetch((struct request){ search->image, *search->build_id, wants_debug_file }, &path);
 	if (!error) {
 		hl_search_file(search, path);
 		return;
 	}
 	hl_image_note(search->image, search->is_for_debug_file, urls, hl_describe_refusal(error));
-	/* A server that is down would cost its time-out again for each file. */
-	if (error->os_error != ENOENT && error->os_error != EFBIG &&
-	    !atomic_exchange(&images->debuginfod_is_down, true))
-		hl_warn(images->options.notifier, "%s; going on without it", error->message);
+	give_up_if_down(images, error);
+}
+
+char *hl_image_download_source(struct hl_image *image, const char *source)
+{
+	const struct hl_elf *elf = hl_image_elf(image);
+	if (!elf || !hl_elf_info(elf)->build_id.size || *source != '/' || !server_urls(image->images) ||
+	    image->images->debuginfod_is_down)
+		return NULL;
+	char *path = NULL;
+	HL_OWNED(hl_error) *error =
+		fetch((struct request){ image, hl_elf_info(elf)->build_id, .source = source }, &path);
+	if (error)
+		give_up_if_down(image->images, error);
+	return path;
 }

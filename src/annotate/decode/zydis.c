@@ -1,0 +1,131 @@
+/* x86. Capstone 4 misreads one instruction in 250 of libc, most of them AVX-512; Zydis none. */
+#include <Zydis/Zydis.h>
+#include <elf.h>
+
+#include "annotate/decode/backend.h"
+#include "base/dynlib.h"
+
+#define ZYDIS_FUNCTIONS(X)           \
+	X(ZydisDecoderInit)          \
+	X(ZydisDecoderDecodeFull)    \
+	X(ZydisFormatterInit)        \
+	X(ZydisFormatterSetProperty) \
+	X(ZydisFormatterFormatInstruction) X(ZydisCalcAbsoluteAddress)
+HL_DYNLIB_DEFINE(libzydis, HL_SONAME_ZYDIS, ZYDIS_FUNCTIONS)
+
+struct zydis {
+	struct hl_disassembler base;
+	struct libzydis library;
+	ZydisDecoder decoder;
+	ZydisFormatter formatter;
+	bool intel_syntax;
+};
+
+static enum hl_flow flow_of(const ZydisDecodedInstruction *instruction)
+{
+	switch (instruction->meta.category) {
+	case ZYDIS_CATEGORY_CALL:
+		return HL_FLOW_CALL;
+	case ZYDIS_CATEGORY_COND_BR:
+	case ZYDIS_CATEGORY_UNCOND_BR:
+		return instruction->operand_count_visible ? HL_FLOW_JUMP : HL_FLOW_NEXT;
+	case ZYDIS_CATEGORY_RET:
+		return HL_FLOW_RETURN;
+	default:
+		return HL_FLOW_NEXT;
+	}
+}
+
+/* An address under %fs or %gs is relative to a thread or a CPU. */
+static bool has_plain_address(const ZydisDecodedOperand *operand)
+{
+	return operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+	       (operand->mem.base == ZYDIS_REGISTER_RIP ||
+		(operand->mem.segment != ZYDIS_REGISTER_FS && operand->mem.segment != ZYDIS_REGISTER_GS));
+}
+
+static void find_reference(const struct zydis *zydis, const ZydisDecodedInstruction *instruction,
+			   const ZydisDecodedOperand *operands, uint64_t address, struct hl_decoded *out)
+{
+	for (size_t i = 0; i < instruction->operand_count_visible; i++) {
+		bool is_target =
+			operands[i].type == ZYDIS_OPERAND_TYPE_IMMEDIATE && operands[i].imm.is_relative;
+		ZyanU64 reference;
+		if ((is_target || has_plain_address(&operands[i])) &&
+		    ZYAN_SUCCESS(zydis->library.ZydisCalcAbsoluteAddress(instruction, &operands[i], address,
+									 &reference))) {
+			out->refers = is_target ? HL_REFERS_TO_CODE : HL_REFERS_TO_DATA;
+			out->reference = reference;
+		}
+	}
+}
+
+/* A branch has one operand, which is the last word. Zydis 4.0 leaves out AT&T's star of an indirect one. */
+static void edit_branch(const struct zydis *zydis, struct hl_decoded *out)
+{
+	char *space = strrchr(out->text, ' ');
+	if (!space)
+		return;
+	if (out->refers == HL_REFERS_TO_CODE) {
+		*space = 0;
+	} else if (!zydis->intel_syntax && space[1] != '*' && space[1] != '$') {
+		memmove(space + 2, space + 1, strlen(space));
+		space[1] = '*';
+	}
+}
+
+static bool decode(struct hl_disassembler *base, struct hl_bytes code, uint64_t address,
+		   enum hl_code_kind kind, struct hl_decoded *out)
+{
+	const struct zydis *zydis = (struct zydis *)base;
+	ZydisDecodedInstruction instruction;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	if (ZYAN_FAILED(zydis->library.ZydisDecoderDecodeFull(&zydis->decoder, code.data, code.size,
+							      &instruction, operands)))
+		return false;
+	/* A long nop encodes a register too, which assemblers do not write. */
+	if (instruction.meta.category == ZYDIS_CATEGORY_WIDENOP)
+		instruction.operand_count_visible = HL_MIN(instruction.operand_count_visible, 1);
+	if (ZYAN_FAILED(zydis->library.ZydisFormatterFormatInstruction(
+		    &zydis->formatter, &instruction, operands, instruction.operand_count_visible, out->text,
+		    sizeof out->text - strlen("*"), address, NULL)))
+		return false;
+	out->size = instruction.length;
+	out->flow = flow_of(&instruction);
+	find_reference(zydis, &instruction, operands, address, out);
+	if (out->flow == HL_FLOW_JUMP || out->flow == HL_FLOW_CALL)
+		edit_branch(zydis, out);
+	return true;
+}
+
+struct hl_error *hl_zydis_create(struct hl_disassembler_spec spec, struct hl_disassembler **out)
+{
+	static const struct {
+		ZydisFormatterProperty property;
+		int value;
+	} style[] = {
+		{ ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, false },
+		{ ZYDIS_FORMATTER_PROP_FORCE_RELATIVE_RIPREL, true },
+		{ ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED },
+		{ ZYDIS_FORMATTER_PROP_ADDR_PADDING_RELATIVE, ZYDIS_PADDING_DISABLED },
+		{ ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED },
+		{ ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED },
+	};
+	HL_AUTO_FREE struct zydis *zydis = calloc(1, sizeof *zydis);
+	HL_TRY_ALLOC(zydis);
+	HL_TRY(libzydis_load(&zydis->library));
+	zydis->base.decode = decode;
+	zydis->intel_syntax = spec.intel_syntax;
+
+	bool is_long = spec.machine == EM_X86_64;
+	zydis->library.ZydisDecoderInit(&zydis->decoder,
+					is_long ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
+					is_long ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
+	zydis->library.ZydisFormatterInit(&zydis->formatter, spec.intel_syntax ? ZYDIS_FORMATTER_STYLE_INTEL
+									       : ZYDIS_FORMATTER_STYLE_ATT);
+	for (size_t i = 0; i < HL_COUNT_OF(style); i++)
+		zydis->library.ZydisFormatterSetProperty(&zydis->formatter, style[i].property,
+							 (ZyanUPointer)style[i].value);
+	*out = &HL_TAKE(zydis)->base;
+	return NULL;
+}
