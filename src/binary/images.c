@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "binary/elf/module_layout.h"
+#include "binary/elf/relocatable.h"
 #include "binary/object.h"
 
 static const struct hl_image_ops opaque_ops;

@@ -4,6 +4,7 @@
 #include "binary/cfi/tables.h"
 #include "binary/dwarf/dwarf.h"
 #include "binary/elf/plt.h"
+#include "binary/elf/relocatable.h"
 #include "binary/elf/symtab.h"
 #include "binary/find/find.h"
 #include "binary/go/table.h"
@@ -80,6 +81,8 @@ static struct hl_elf *open_shared_debug_file(void *image, const struct hl_build_
 static struct hl_error *load_dwarf(struct hl_object *object)
 {
 	struct hl_elf *elf = hl_object_debug_file(object) ?: object->elf;
+	if (hl_elf_info(elf)->type == ET_REL)
+		hl_relocatable_link_dwarf(elf);
 	HL_TRY(hl_dwarf_open(elf, &object->dwarf));
 	struct hl_dwarf_search search = {
 		.binary_path = object->image->spec.path,

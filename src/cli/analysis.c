@@ -15,6 +15,7 @@ struct hl_error *hl_analysis_create(struct hl_cli *cli, const struct hl_analysis
 		.symfs = settings->symfs,
 		.kallsyms = settings->kallsyms,
 		.vmlinux = settings->vmlinux,
+		.force = settings->force,
 		.notifier = &cli->console.notifier,
 	};
 	struct hl_names_options names = {

@@ -11,6 +11,7 @@ struct hl_analysis_settings {
 	/* hl_input_options */
 	struct hl_string_list inputs; /* none means perf.data, or standard input if that is a pipe */
 	const char *symfs, *kallsyms, *vmlinux;
+	bool force;
 	/* hl_stack_options */
 	uint64_t max_stack;
 	enum hl_choice inlines; /* yes by default */

@@ -10,7 +10,7 @@ const struct hl_option hl_input_options[] = {
 	  "take the kernel's names from this copy of /proc/kallsyms" },
 	{ 'k', "vmlinux", HL_OPTION_STRING, FIELD(vmlinux), "FILE",
 	  "take the kernel's names, lines and code from FILE" },
-	{ 'f', "force", HL_OPTION_IGNORED, 0, NULL, "accepted: a recording is read whoever owns it" },
+	{ 'f', "force", HL_OPTION_FLAG, FIELD(force), NULL, "read JIT maps that belong to other users" },
 	{ 0, "no-itrace", HL_OPTION_IGNORED, 0, NULL, "accepted: hardware traces are never decoded" },
 	HL_END_OF_LIST,
 };

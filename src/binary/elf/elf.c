@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/vec.h"
-#include "binary/elf/module_layout.h"
+#include "binary/elf/relocatable.h"
 #include "binary/elf/unpack.h"
 
 enum {
@@ -99,7 +99,7 @@ static struct hl_error *read_segments(struct hl_elf *elf)
 static struct hl_error *place_section(struct hl_elf *elf, struct hl_module_layout *layout,
 				      struct hl_elf_section_header *header)
 {
-	header->vaddr = hl_module_layout_place(layout, header);
+	header->vaddr = hl_relocatable_place(layout, header);
 	GElf_Phdr segment = { .p_type = PT_LOAD,
 			      .p_offset = header->offset.v,
 			      .p_vaddr = header->vaddr.v,

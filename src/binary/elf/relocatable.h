@@ -1,4 +1,4 @@
-/* A kernel module is not linked yet, so all its sections are at address 0. This gives them addresses. */
+/* A kernel module is not linked yet: all its sections are at address 0, and its DWARF is full of holes. */
 #pragma once
 
 #include "binary/elf/elf.h"
@@ -14,5 +14,7 @@ struct hl_module_layout {
 
 /* The address of the next section in the file: for code, as far from HL_MODULE_BASE as the kernel puts it
  * from the load address. */
-struct hl_elf_vaddr hl_module_layout_place(struct hl_module_layout *layout,
+struct hl_elf_vaddr hl_relocatable_place(struct hl_module_layout *layout,
 					   const struct hl_elf_section_header *header);
+/* Applies the relocations of the DWARF sections, in memory. Call it once. */
+void hl_relocatable_link_dwarf(struct hl_elf *elf);
