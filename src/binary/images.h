@@ -33,7 +33,7 @@ struct hl_image_spec {
 	uint64_t size;		      /* MODULE, KSYMBOL */
 	const char *anchor;	      /* KERNEL: "_text" or "_stext" */
 	bool is_guest;		      /* KERNEL, MODULE */
-	struct hl_build_id kernel_id; /* MODULE: of its kernel, whose kallsyms may name it */
+	struct hl_build_id kernel_id; /* MODULE, KSYMBOL: of the kernel that it was loaded in */
 	uint8_t word_size;	      /* VDSO: 4 for a 32-bit program's */
 
 	/* The recording that mentions it, for checks where there is no ID. */

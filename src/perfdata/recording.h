@@ -64,6 +64,8 @@ struct hl_recording {
 	uint32_t hotline_version; /* of our notes; 0 if another tool wrote the file */
 	uint64_t written_at;	  /* the file's time in seconds since 1970, or 0 if unknown */
 
+	const char *directory; /* its path if it is one, or else NULL */
+
 	HL_VEC(struct hl_event *) events;
 	HL_VEC(struct hl_recorded_file) files; /* only grows */
 

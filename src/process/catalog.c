@@ -36,6 +36,7 @@ struct hl_catalog {
 	HL_VEC(struct subject_facts) facts; /* by subject */
 	HL_VEC(struct id_owner) owners;	    /* by ID */
 	const char *kernel_path;	    /* as the build-ID table has it */
+	struct hl_build_id kernel_id;
 	struct hl_arena arena;
 };
 
@@ -127,6 +128,9 @@ struct hl_error *hl_catalog_mapping(struct hl_catalog *catalog, const struct hl_
 {
 	*out = (struct hl_mapping){ .record = *record, .kind = hl_mapping_kind(record) };
 	HL_TRY_ALLOC(out->record.path = hl_intern_string(&catalog->paths, record->path));
+	if (out->kind == HL_IMAGE_KERNEL && record->cpu_mode == PERF_RECORD_MISC_KERNEL &&
+	    record->build_id.size)
+		catalog->kernel_id = record->build_id;
 	return note_owner(catalog, out);
 }
 
@@ -216,6 +220,7 @@ static struct hl_image_spec spec_of(const struct hl_catalog *catalog, const stru
 		.is_guest = record->cpu_mode == PERF_RECORD_MISC_GUEST_KERNEL,
 		.hostname = catalog->recording->hostname,
 		.os_release = catalog->recording->os_release,
+		.recording_directory = catalog->recording->directory,
 		.recorded_at = catalog->recording->written_at,
 	};
 }
@@ -255,6 +260,8 @@ struct hl_error *hl_catalog_find_image(struct hl_catalog *catalog, struct hl_map
 	case HL_IMAGE_KSYMBOL:
 		spec.address.v = record->start;
 		spec.size = record->size;
+		if (!spec.is_guest)
+			spec.kernel_id = catalog->kernel_id;
 		break;
 	case HL_IMAGE_VDSO:
 		if (is_compat_vdso(catalog, record)) {

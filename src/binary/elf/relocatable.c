@@ -7,7 +7,7 @@
 #define ELSEWHERE UINT64_C(0x40000000)
 
 struct hl_elf_vaddr hl_relocatable_place(struct hl_module_layout *layout,
-					   const struct hl_elf_section_header *header)
+					 const struct hl_elf_section_header *header)
 {
 	if (!(header->flags & SHF_ALLOC))
 		return (struct hl_elf_vaddr){ 0 };
@@ -46,7 +46,8 @@ static void apply(struct hl_elf *elf, const struct hl_elf_section_header *header
 	const struct hl_elf_info *info = hl_elf_info(elf);
 	struct hl_symtab table = hl_symtab_in(elf, hl_elf_header_at(elf, header->link));
 	struct hl_cursor relocations = hl_relocations_in(elf, header);
-	for (struct hl_elf_relocation relocation; hl_relocations_next(elf, header, &relocations, &relocation);) {
+	for (struct hl_elf_relocation relocation;
+	     hl_relocations_next(elf, header, &relocations, &relocation);) {
 		size_t size = absolute_size(info->machine, relocation.type);
 		if (!size || relocation.symbol >= table.count || size > target.size ||
 		    relocation.place > target.size - size)

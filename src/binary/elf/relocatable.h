@@ -15,6 +15,6 @@ struct hl_module_layout {
 /* The address of the next section in the file: for code, as far from HL_MODULE_BASE as the kernel puts it
  * from the load address. */
 struct hl_elf_vaddr hl_relocatable_place(struct hl_module_layout *layout,
-					   const struct hl_elf_section_header *header);
+					 const struct hl_elf_section_header *header);
 /* Applies the relocations of the DWARF sections, in memory. Call it once. */
 void hl_relocatable_link_dwarf(struct hl_elf *elf);

@@ -302,6 +302,7 @@ struct hl_error *hl_layout_open(const char *path, struct hl_recording *recording
 
 	struct hl_error *error;
 	if (S_ISDIR(status.st_mode)) {
+		HL_TRY_ALLOC(recording->directory = hl_arena_strdup(&recording->arena, path));
 		error = add_members(layout, path, fd);
 	} else {
 		error = add_part(layout, name, fd, &status);
