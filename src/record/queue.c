@@ -112,7 +112,8 @@ static void copy_without_gap(struct entry *entry, const struct hl_record *record
 	memcpy(entry->bytes, record->bytes, gap.start);
 	if (!gap.size)
 		return;
-	memcpy(entry->bytes + gap.start, record->bytes + gap.start + gap.size, entry->record.size - gap.start);
+	memcpy(entry->bytes + gap.start, record->bytes + gap.start + gap.size,
+	       entry->record.size - gap.start);
 	((struct perf_event_header *)entry->bytes)->size = (uint16_t)entry->record.size;
 	((uint64_t *)(entry->bytes + gap.dump_at))[-1] = gap.start - gap.dump_at;
 }
@@ -129,7 +130,7 @@ static struct hl_error *push_one(struct hl_queue *queue, const uint8_t *bytes, s
 	HL_TRY_ALLOC(hl_order_push(queue->order, record.time, &entry->record));
 	queue->held++;
 	if (queue->watcher.see)
-		queue->watcher.see(queue->watcher.context, &entry->record);
+		queue->watcher.see(queue->watcher.context, &entry->record, entry->bytes);
 	return NULL;
 }
 

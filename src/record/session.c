@@ -41,9 +41,9 @@ struct hl_session {
 	bool owes_round, must_stop, has_finished;
 };
 
-static void see_record(void *context, const struct hl_record *record)
+static void see_record(void *context, const struct hl_record *record, uint8_t *bytes)
 {
-	hl_keeper_see(((struct hl_session *)context)->keeper, record);
+	hl_keeper_see(((struct hl_session *)context)->keeper, record, bytes);
 }
 
 static void first_use(void *context, const struct hl_mmap_record *mapping, struct hl_image *image)

@@ -6,13 +6,19 @@
 #include <sys/ioctl.h>
 #include <sys/sysmacros.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "binary/elf/elf.h"
 #include "record/procfs.h"
 
+struct held {
+	int fd;
+	uint64_t modified; /* when it was first held */
+};
+
 struct hl_holder {
-	HL_MAP(int) fds;
+	HL_MAP(struct held) files;
 	size_t capacity, next;
 	uint64_t keys[]; /* a ring, in the order of opening */
 };
@@ -32,7 +38,7 @@ static bool has_inode(int fd, const struct stat *status, const struct hl_mmap_re
 	if (status->st_ino != mapping->inode)
 		return false;
 	unsigned generation[2] = { 0 }; /* file systems disagree on its size */
-	if (mapping->generation && ioctl(fd, FS_IOC_GETVERSION, generation) == 0)
+	if ((uint32_t)mapping->generation && ioctl(fd, FS_IOC_GETVERSION, generation) == 0)
 		return generation[0] == (uint32_t)mapping->generation;
 	return is_own_view || status->st_dev == makedev(mapping->major, mapping->minor);
 }
@@ -114,33 +120,52 @@ void hl_holder_destroy(struct hl_holder *holder)
 {
 	if (!holder)
 		return;
-	hl_map_foreach (entry, &holder->fds)
-		close(entry->value);
-	hl_map_deinit(&holder->fds);
+	hl_map_foreach (entry, &holder->files)
+		close(entry->value.fd);
+	hl_map_deinit(&holder->files);
 	free(holder);
+}
+
+static uint64_t modification_time(int fd)
+{
+	struct stat status = { 0 };
+	fstat(fd, &status);
+	return (uint64_t)status.st_mtim.tv_sec * HL_NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec;
+}
+
+static const struct held *hold(struct hl_holder *holder, const struct hl_mmap_record *mapping)
+{
+	uint64_t key = hl_mapped_file_key(mapping);
+	struct held *held = hl_map_find(&holder->files, key);
+	int fd = held ? -1 : hl_open_mapped_file(mapping);
+	if (fd < 0)
+		return held;
+
+	uint64_t *place = &holder->keys[holder->next];
+	if (hl_map_count(&holder->files) == holder->capacity) {
+		close(hl_map_find(&holder->files, *place)->fd);
+		hl_map_remove(&holder->files, *place);
+	}
+	held = hl_map_insert(&holder->files, key);
+	if (!held) {
+		close(fd);
+		return NULL;
+	}
+	*held = (struct held){ fd, modification_time(fd) };
+	*place = key;
+	holder->next = (holder->next + 1) % holder->capacity;
+	return held;
 }
 
 int hl_holder_get(struct hl_holder *holder, const struct hl_mmap_record *mapping)
 {
-	uint64_t key = hl_mapped_file_key(mapping);
-	int *held = hl_map_find(&holder->fds, key);
-	if (held)
-		return *held;
-	int fd = hl_open_mapped_file(mapping);
-	if (fd < 0)
-		return -1;
+	const struct held *held = hold(holder, mapping);
+	return held ? held->fd : -1;
+}
 
-	uint64_t *place = &holder->keys[holder->next];
-	if (hl_map_count(&holder->fds) == holder->capacity) {
-		close(*hl_map_find(&holder->fds, *place));
-		hl_map_remove(&holder->fds, *place);
-	}
-	held = hl_map_insert(&holder->fds, key);
-	if (!held) {
-		close(fd);
-		return -1;
-	}
-	*place = key;
-	holder->next = (holder->next + 1) % holder->capacity;
-	return *held = fd;
+uint32_t hl_holder_revision(struct hl_holder *holder, const struct hl_mmap_record *mapping)
+{
+	const struct held *held = hold(holder, mapping);
+	uint64_t modified = held ? modification_time(held->fd) : 0;
+	return held && modified != held->modified ? (uint32_t)hl_hash_u64(modified) | 1 : 0;
 }

@@ -19,3 +19,5 @@ void hl_holder_destroy(struct hl_holder *holder);
 
 /* The file's descriptor, which lasts until the next call; or -1. */
 int hl_holder_get(struct hl_holder *holder, const struct hl_mmap_record *mapping);
+/* 0 for a file that is as it was when first held; otherwise a number for its present contents. */
+uint32_t hl_holder_revision(struct hl_holder *holder, const struct hl_mmap_record *mapping);

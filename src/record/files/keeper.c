@@ -97,7 +97,19 @@ static struct hl_error *see_vdso(struct hl_keeper *keeper, const struct hl_mmap_
 		       : NULL;
 }
 
-static struct hl_error *see_mapping(struct hl_keeper *keeper, const struct hl_record *record)
+/* A file with no build ID that is overwritten in place looks the same in the kernel's records. The upper
+ * half of the inode's generation is free, so that is where we tell the two apart. */
+static void see_file(struct hl_keeper *keeper, struct hl_mmap_record *mapping, uint8_t *record_bytes)
+{
+	enum { GENERATION_OFFSET = 56 };
+	if (!mapping->build_id.size) {
+		mapping->generation |= hl_pair_key(hl_holder_revision(keeper->holder, mapping), 0);
+		memcpy(record_bytes + GENERATION_OFFSET, &mapping->generation, sizeof mapping->generation);
+	}
+	hl_holder_get(keeper->holder, mapping);
+}
+
+static struct hl_error *see_mapping(struct hl_keeper *keeper, const struct hl_record *record, uint8_t *bytes)
 {
 	struct hl_mmap_record mapping;
 	HL_TRY(hl_decode_mmap(record, &mapping));
@@ -106,7 +118,7 @@ static struct hl_error *see_mapping(struct hl_keeper *keeper, const struct hl_re
 	switch (hl_mapping_kind(&mapping)) {
 	case HL_IMAGE_FILE:
 		if (!hl_is_jitdump_path(mapping.path))
-			hl_holder_get(keeper->holder, &mapping);
+			see_file(keeper, &mapping, bytes);
 		else if (keeper->saver)
 			return hl_jit_files_need_dump(&keeper->jit, &mapping);
 		return NULL;
@@ -119,10 +131,10 @@ static struct hl_error *see_mapping(struct hl_keeper *keeper, const struct hl_re
 	}
 }
 
-void hl_keeper_see(struct hl_keeper *keeper, const struct hl_record *record)
+void hl_keeper_see(struct hl_keeper *keeper, const struct hl_record *record, uint8_t *bytes)
 {
 	if (record->type == PERF_RECORD_MMAP2)
-		hl_warn_error(keeper->notifier, see_mapping(keeper, record));
+		hl_warn_error(keeper->notifier, see_mapping(keeper, record, bytes));
 }
 
 static void store(struct hl_keeper *keeper, enum hl_store_kind kind, const char *path, struct hl_build_id id,

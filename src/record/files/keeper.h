@@ -21,8 +21,8 @@ struct hl_error *hl_keeper_create(const struct hl_keeper_options *options, struc
 void hl_keeper_destroy(struct hl_keeper *keeper);
 HL_DEFINE_OWNED(hl_keeper)
 
-/* For every record, as early as can be. */
-void hl_keeper_see(struct hl_keeper *keeper, const struct hl_record *record);
+/* As hl_queue_watcher.see. */
+void hl_keeper_see(struct hl_keeper *keeper, const struct hl_record *record, uint8_t *bytes);
 /* As hl_live_hooks.first_use. */
 void hl_keeper_use(struct hl_keeper *keeper, const struct hl_mmap_record *mapping, struct hl_image *image);
 /* As hl_jit_files_save(). */

@@ -1,0 +1,123 @@
+"""What recording costs the profiled program, beside perf and samply."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable, Optional
+
+from harness import RUNS, WORKLOADS, Bench, Command, find, need
+from recordings import PYTHON
+
+DEFAULT_RATE = 999
+RATES = (99, DEFAULT_RATE, 3999)
+MOST_POINTS_ABOVE_FLAT = 2
+MOST_STARTUP_SECONDS = 0.1
+OUTPUT = "cost.data"
+
+
+@dataclass(frozen=True)
+class Recorder:
+    name: str
+    command: Callable[[int], Command]
+    writes_perf_data: bool = True
+
+
+@dataclass(frozen=True)
+class Cost:
+    slowdown: float  # in per cent, as is the next
+    lost: Optional[float]
+    bytes_per_sample: float = 0
+
+
+def recorders(bench: Bench) -> list[Recorder]:
+    def like_perf(name: str, tool: Path, *options: str) -> Recorder:
+        return Recorder(name, lambda rate: [tool, "record", "-q", "-F", rate, "-o", OUTPUT, *options, "--"])
+
+    perf = Path(need("perf"))
+    found = [like_perf("hotline", bench.hotline), like_perf("perf flat", perf), like_perf("perf fp", perf, "-g"),
+             like_perf("perf dwarf", perf, "--call-graph", "dwarf")]
+    samply = find("samply")
+    if samply and can_run(bench, [samply, "record", "--save-only", "-o", "cost.json", "true"]):
+        found.append(Recorder("samply", lambda rate: [samply, "record", "--save-only", "-r", rate, "-o", "cost.json",
+                                                      "--"], writes_perf_data=False))
+    else:
+        bench.note("samply", "cannot record here")
+    return found
+
+
+def can_run(bench: Bench, command: Command) -> bool:
+    try:
+        bench.run(command)
+    except RuntimeError:
+        return False
+    return True
+
+
+def workloads() -> dict[str, Command]:
+    """Each does a fixed amount of work. The build keeps every core busy."""
+    cores = len(os.sched_getaffinity(0))
+    compile_one = f"{need('g++')} -O2 -c {WORKLOADS / 'words.cc'} -o /dev/null"
+    return {"CPU-bound": [PYTHON, "-c", "sum(i * i % 7 for i in range(40_000_000))"],
+            "parallel build": ["sh", "-c", f"seq {2 * cores} | xargs -P {cores} -I N {compile_one}"]}
+
+
+def own_seconds(bench: Bench, prefix: Command, workload: Command) -> float:
+    """The program's own time, without the recorder's start and end."""
+    bench.run([*prefix, "bash", "-c", 'start=$EPOCHREALTIME; "$@"; echo $start $EPOCHREALTIME >times', "-", *workload])
+    start, end = map(float, (bench.folder / "times").read_text().split())
+    return end - start
+
+
+def count_samples(bench: Bench) -> tuple[int, int]:
+    """Those recorded and those lost, as perf reads the file."""
+    shown = bench.run([need("perf"), "script", "-i", OUTPUT, "-F", "tid", "--show-lost-events"])
+    losses = [int(count) for count in re.findall(r"PERF_RECORD_LOST lost (\d+)", shown)]
+    return len(shown.splitlines()) - len(losses), sum(losses)
+
+
+def measure(bench: Bench, tools: list[Recorder], workload: Command, rate: int) -> dict[str, Cost]:
+    """The tools take turns, so that a drift in the machine's speed falls on all of them alike."""
+    alone = []
+    seconds: dict[str, list[float]] = {tool.name: [] for tool in tools}
+    totals = {tool.name: [0, 0, 0] for tool in tools}
+    for _ in range(RUNS):
+        alone.append(own_seconds(bench, [], workload))
+        for tool in tools:
+            seconds[tool.name].append(own_seconds(bench, tool.command(rate), workload))
+            if tool.writes_perf_data:
+                figures = (*count_samples(bench), (bench.folder / OUTPUT).stat().st_size)
+                totals[tool.name] = [total + figure for total, figure in zip(totals[tool.name], figures)]
+                (bench.folder / OUTPUT).unlink()
+
+    costs = {}
+    for name, (samples, lost, size) in totals.items():
+        slowdown = 100 * (min(seconds[name]) / min(alone) - 1)
+        costs[name] = Cost(slowdown, 100 * lost / (samples + lost), size / samples) if samples else Cost(slowdown, None)
+    return costs
+
+
+def check_default_rate(bench: Bench, label: str, costs: dict[str, Cost]) -> None:
+    ours = costs["hotline"]
+    bench.at_most(f"{label}: slowdown above perf flat", ours.slowdown - costs["perf flat"].slowdown,
+                  MOST_POINTS_ABOVE_FLAT, "points")
+    if "samply" in costs:
+        bench.at_most(f"{label}: slowdown above samply", ours.slowdown - costs["samply"].slowdown, 0, "points")
+    bench.check(f"{label}: samples lost", f"{ours.lost}%", "none", ours.lost == 0)
+    theirs = costs["perf dwarf"].bytes_per_sample
+    bench.check(f"{label}: bytes per sample", f"{ours.bytes_per_sample:.0f}, perf dwarf {theirs:.0f}",
+                "10 times fewer", 10 * ours.bytes_per_sample <= theirs)
+
+
+def run(bench: Bench) -> None:
+    overhead = bench.seconds([bench.hotline, "record", "-o", OUTPUT, "true"]) - bench.seconds(["true"])
+    bench.at_most("record true", overhead, MOST_STARTUP_SECONDS, "s")
+    tools = recorders(bench)
+    for label, workload in workloads().items():
+        for rate in RATES:
+            costs = measure(bench, tools, workload, rate)
+            for name, cost in costs.items():
+                lost = "" if cost.lost is None else f", {cost.lost:.2f}% lost"
+                bench.note(f"{label}, {rate} Hz: {name}", f"{cost.slowdown:+5.1f}% time{lost}")
+            if rate == DEFAULT_RATE:
+                check_default_rate(bench, label, costs)
