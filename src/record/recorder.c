@@ -51,8 +51,6 @@ static struct hl_error *prepare(struct recorder *recorder)
 	HL_TRY(hl_session_create(session, &recorder->session));
 	struct hl_source *source = hl_session_source(recorder->session);
 	HL_TRY(keep_command_line(source->recording, options->argv));
-	if (options->opened_events)
-		options->opened_events(options->context, source->recording);
 
 	/* With no notifier: what is missing is told when the recording is read. */
 	HL_TRY(hl_images_create(&(struct hl_images_options){ .store = session->store, .offline = true },

@@ -22,8 +22,6 @@ struct hl_recorder_options {
 
 	/* Called for each file once it is complete. May be NULL. */
 	void (*wrote_file)(void *context, const char *path, uint64_t size, uint64_t samples);
-	/* Called once the events are open. May be NULL. */
-	void (*opened_events)(void *context, const struct hl_recording *recording);
 	void *context;
 };
 

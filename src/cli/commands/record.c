@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/quantity.h"
 #include "cli/recording.h"
+#include "view/text/attr_text.h"
 
 enum { MAX_COMPRESSION_LEVEL = 22 };
 
@@ -152,6 +153,29 @@ static void announce_file(void *context, const char *path, uint64_t size, uint64
 			  hl_equal(path, "-") ? "standard output" : path, (double)size / 1e6);
 }
 
+/* For -v: the real kernel, showing each distinct attribute that it is given, accepted or not. */
+struct verbose_kernel {
+	struct hl_kernel kernel;
+	struct hl_console *console;
+	struct hl_interner *shown;
+};
+
+static int show_and_open(const struct hl_kernel *kernel, const struct perf_event_attr *attr,
+			 const struct hl_event_place *place)
+{
+	const struct verbose_kernel *verbose = (const struct verbose_kernel *)kernel;
+	int result = hl_linux.open(&hl_linux, attr, place);
+	bool is_only_a_trial = place->task == 0;
+	uint32_t known = hl_interner_count(verbose->shown);
+	if (is_only_a_trial || hl_intern(verbose->shown, attr, sizeof *attr) != known)
+		return result;
+	HL_AUTO_OUT struct hl_out text = { 0 };
+	hl_print_attr(&(struct hl_event){ .attr = *attr }, ": ", &text);
+	if (hl_out_string(&text))
+		hl_console_notice(verbose->console, "%s %s", result < 0 ? "refused" : "opened", text.data);
+	return result;
+}
+
 static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 {
 	struct settings *settings = untyped;
@@ -170,6 +194,10 @@ static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 	recorder->argv = cli->argv;
 	recorder->wrote_file = announce_file;
 	recorder->context = &cli->console;
+
+	HL_CLEANUP(hl_interner_deinit) struct hl_interner shown = { 0 };
+	struct verbose_kernel verbose = { { show_and_open, hl_linux.control }, &cli->console, &shown };
+	recorder->session.kernel = settings->verbose ? &verbose.kernel : NULL;
 	return settings->dry_run ? NULL : hl_recording_run(cli, recorder);
 }
 
