@@ -36,6 +36,7 @@ struct hl_image_info {
 	const char *path;	/* as `script` shows it */
 	const char *short_name; /* as `report` shows it: "libc.so.6", "[kernel.kallsyms]", "[JIT] tid 7" */
 	struct hl_build_id build_id;
+	struct hl_addr load_address; /* of a module or a BPF program, where known; otherwise 0 */
 };
 
 const struct hl_image_info *hl_image_info(const struct hl_image *image);

@@ -130,7 +130,8 @@ struct hl_error *hl_images_add(struct hl_images *images, const struct hl_image_s
 	*image = (struct hl_image){
 		.info = { .index = (uint32_t)images->all.count,
 			  .kind = spec->kind,
-			  .build_id = spec->build_id },
+			  .build_id = spec->build_id,
+			  .load_address = { spec->kind == HL_IMAGE_KERNEL ? 0 : spec->address.v } },
 		.spec = *spec,
 		.ops = ops_by_kind[spec->kind],
 		.images = images,

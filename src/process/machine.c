@@ -5,6 +5,7 @@ struct hl_error *hl_machine_create(const struct hl_recording *recording, struct 
 {
 	HL_OWNED(hl_machine) *machine = calloc(1, sizeof *machine);
 	HL_TRY_ALLOC(machine);
+	machine->recording = recording;
 	machine->first_use = first_use;
 	machine->context = context;
 	machine->host.version = hl_tasks_new_version(&machine->tasks);
@@ -176,6 +177,11 @@ static struct hl_error *image_of(struct hl_machine *machine, struct hl_mapping *
 /* Converting samples to build IDs may drop every mapping, the kernel's too. */
 static struct hl_error *assume_kernel(struct hl_machine *machine)
 {
+	uint64_t fields = 0;
+	hl_vec_foreach (event, &machine->recording->events)
+		fields |= (*event)->attr.sample_type;
+	if (!(fields & (HL_SAMPLE_BUILD_ID_OFFSET | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET)))
+		return NULL;
 	struct hl_mmap_record everywhere = { .path = HL_KERNEL_MAPPING_NAME,
 					     .cpu_mode = PERF_RECORD_MISC_KERNEL };
 	struct hl_mapping mapping;

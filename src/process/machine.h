@@ -14,6 +14,7 @@ struct hl_kernel_space {
 };
 
 struct hl_machine {
+	const struct hl_recording *recording;
 	struct hl_tasks tasks;
 	struct hl_kernel_space host, guest;
 	struct hl_catalog *catalog;

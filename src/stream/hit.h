@@ -24,4 +24,5 @@ struct hl_hit {
 	 * corrects that address but not the chain, and a chain may leave out the kernel. */
 	struct hl_stack recorded_stack;
 	enum hl_stack_end stack_end;
+	bool was_unwound; /* just now, from the sample's stack bytes */
 };

@@ -67,7 +67,7 @@ static struct hl_error *prepare_unwinder(struct hl_stacks *stacks)
 }
 
 static struct hl_error *unwind(struct hl_stacks *stacks, const struct hl_unwind_input *input, uint32_t marker,
-			       struct hl_sample *sample, enum hl_stack_end *end)
+			       struct hl_sample *sample, struct hl_hit *hit)
 {
 	const struct hl_live_hooks *live = &stacks->options->live;
 	struct hl_unwound unwound;
@@ -75,7 +75,8 @@ static struct hl_error *unwind(struct hl_stacks *stacks, const struct hl_unwind_
 		live->unwind(live->context, stacks->unwinder, input, &unwound);
 	else
 		hl_unwind(stacks->unwinder, input, &unwound);
-	*end = unwound.end;
+	hit->stack_end = unwound.end;
+	hit->was_unwound = true;
 	if (!marker) {
 		sample->chain = unwound.chain;
 		return NULL;
@@ -101,8 +102,7 @@ static struct hl_error *restore_caller(struct hl_stacks *stacks, const struct hl
 	return hl_chain_builder_finish(&stacks->builder, &sample->chain);
 }
 
-static struct hl_error *use_registers(struct hl_stacks *stacks, struct hl_sample *sample,
-				      enum hl_stack_end *end)
+static struct hl_error *use_registers(struct hl_stacks *stacks, struct hl_sample *sample, struct hl_hit *hit)
 {
 	uint32_t marker = user_part(sample->chain);
 	bool kernel_walked = marker + 1 < sample->chain.count;
@@ -113,7 +113,7 @@ static struct hl_error *use_registers(struct hl_stacks *stacks, struct hl_sample
 	if (!stacks->unwinder && !stacks->warned_of_arch)
 		HL_TRY(prepare_unwinder(stacks));
 	if (!stacks->unwinder) {
-		*end = kernel_walked ? *end : HL_STACK_CUT_NO_TABLES;
+		hit->stack_end = kernel_walked ? hit->stack_end : HL_STACK_CUT_NO_TABLES;
 		return NULL;
 	}
 	struct hl_unwind_input input = {
@@ -128,22 +128,21 @@ static struct hl_error *use_registers(struct hl_stacks *stacks, struct hl_sample
 		.context = stacks->resolver,
 	};
 	return kernel_walked ? restore_caller(stacks, &input, marker + 1, sample)
-			     : unwind(stacks, &input, marker, sample, end);
+			     : unwind(stacks, &input, marker, sample, hit);
 }
 
-struct hl_error *hl_stacks_complete(struct hl_stacks *stacks, struct hl_sample *sample,
-				    enum hl_stack_end *end)
+struct hl_error *hl_stacks_complete(struct hl_stacks *stacks, struct hl_sample *sample, struct hl_hit *hit)
 {
 	/* Other writers leave these bits to the kernel. */
 	unsigned stored = stacks->recording->hotline_version
 				  ? (sample->misc & HL_MISC_STACK_END_MASK) >> HL_MISC_STACK_END_SHIFT
 				  : 0;
-	*end = stored < HL_STACK_END_COUNT ? stored : HL_STACK_UNCHECKED;
+	hit->stack_end = stored < HL_STACK_END_COUNT ? stored : HL_STACK_UNCHECKED;
 	if (sample->chain_is_deferred && !stacks->options->keep_deferred_apart)
-		*end = HL_STACK_CUT_NEVER_ARRIVED;
+		hit->stack_end = HL_STACK_CUT_NEVER_ARRIVED;
 
 	if (sample->branches.count &&
 	    (sample->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
 		return join_lbr(stacks, sample);
-	return sample->user_regs.abi ? use_registers(stacks, sample, end) : NULL;
+	return sample->user_regs.abi ? use_registers(stacks, sample, hit) : NULL;
 }

@@ -22,6 +22,7 @@ struct hl_stacks {
 
 void hl_stacks_deinit(struct hl_stacks *stacks);
 
-/* The new chain lasts until the next call. The resolver must be set for this sample. */
-struct hl_error *hl_stacks_complete(struct hl_stacks *stacks, struct hl_sample *sample,
-				    enum hl_stack_end *end) HL_MUST_USE;
+/* Tells `hit` how it went. The new chain lasts until the next call. The resolver must be set for this sample.
+ */
+struct hl_error *hl_stacks_complete(struct hl_stacks *stacks, struct hl_sample *sample, struct hl_hit *hit)
+	HL_MUST_USE;

@@ -130,7 +130,7 @@ static struct hl_error *resolve_sample(struct hl_stream *stream, const struct hl
 	if (!stream->options.skip_stacks &&
 	    (sample_type &
 	     (PERF_SAMPLE_CALLCHAIN | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET | PERF_SAMPLE_STACK_USER))) {
-		HL_TRY(hl_stacks_complete(&stream->stacks, sample, &hit->stack_end));
+		HL_TRY(hl_stacks_complete(&stream->stacks, sample, hit));
 		hl_resolve_stack(&stream->resolver, stream->options.max_stack, hit);
 	}
 	HL_TRY(HL_TAKE(stream->resolver.error));

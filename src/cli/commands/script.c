@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-#include "cli/analysis.h"
+#include "cli/inspection.h"
 
 struct settings {
 	struct hl_analysis_settings analysis;
 	struct hl_script_options script;
-	bool dump, header, header_only;
+	struct hl_inspection inspection;
 };
 
 static struct hl_error *parse_fields(void *choice, const char *value)
@@ -42,6 +42,24 @@ static const struct hl_option format_options[] = {
 	HL_END_OF_LIST,
 };
 
+static const struct hl_option record_options[] = {
+	{ 0, "show-mmap-events", HL_OPTION_FLAG, FIELD(script.records.mappings), NULL,
+	  "also print mappings" },
+	{ 0, "show-task-events", HL_OPTION_FLAG, FIELD(script.records.tasks), NULL,
+	  "also print forks, exits and renamings" },
+	{ 0, "show-lost-events", HL_OPTION_FLAG, FIELD(script.records.losses), NULL,
+	  "also print where samples were lost" },
+	{ 0, "show-switch-events", HL_OPTION_FLAG, FIELD(script.records.switches), NULL,
+	  "also print context switches" },
+	{ 0, "show-cgroup-events", HL_OPTION_FLAG, FIELD(script.records.cgroups), NULL,
+	  "also print new cgroups" },
+	{ 0, "show-namespace-events", HL_OPTION_FLAG, FIELD(script.records.namespaces), NULL,
+	  "also print threads' namespaces" },
+	{ 0, "show-round-events", HL_OPTION_FLAG, FIELD(script.records.rounds), NULL,
+	  "also print the recorder's round markers" },
+	HL_END_OF_LIST,
+};
+
 struct printer {
 	const struct settings *settings;
 	struct hl_analysis *analysis;
@@ -55,6 +73,7 @@ static struct hl_error *begin(void *context, const struct hl_input *input)
 	HL_TRY(hl_script_create(&printer->settings->script, input->stream, printer->analysis->names,
 				&printer->console->out, &printer->script));
 	hl_console_page(printer->console);
+	hl_inspection_print_header(&printer->settings->inspection, input->recording, &printer->console->out);
 	return NULL;
 }
 
@@ -82,6 +101,9 @@ static struct hl_error *end(void *context, const struct hl_input *input)
 static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 {
 	struct settings *settings = untyped;
+	if (hl_inspection_is_all(&settings->inspection))
+		return hl_inspect(cli, &settings->analysis, &settings->inspection);
+	settings->script.notifier = &cli->console.notifier;
 	const struct hl_field_choice *fields = &settings->script.fields;
 	settings->analysis.wants_lines = hl_fields_may_include(fields, HL_FIELD_SOURCE_LINE);
 	settings->analysis.skip_stacks =
@@ -119,6 +141,8 @@ const struct hl_command hl_command_script = {
 		(const struct hl_option_group[]){
 			{ "Input", hl_input_options, FIELD(analysis) },
 			{ "Format", format_options },
+			{ "Other records", record_options },
+			{ "The file itself", hl_inspection_options, FIELD(inspection) },
 			{ "Stacks and names", hl_stack_options, FIELD(analysis) },
 			{ "Filters", hl_filter_options, FIELD(analysis) },
 			HL_END_OF_LIST,

@@ -107,6 +107,8 @@ struct hl_error *hl_frame_texts_make(struct hl_frame_texts *texts, hl_frame_id f
 	if (texts->form == HL_FRAME_UNWOUND && line.frame.cpu_mode == PERF_RECORD_MISC_USER)
 		line.frame.offset = hl_frame_lookup_offset(&line.frame);
 
+	/* perf shows offsets for a process's code, but addresses for all of the kernel's. */
+	uint64_t load_address = line.frame.image ? hl_image_info(line.frame.image)->load_address.v : 0;
 	struct hl_out *out = &texts->scratch;
 	out->size = 0;
 	if (texts->form == HL_FRAME_ON_SAMPLE_LINE)
@@ -114,7 +116,7 @@ struct hl_error *hl_frame_texts_make(struct hl_frame_texts *texts, hl_frame_id f
 	for (uint32_t i = 0; texts->form != HL_FRAME_ON_SAMPLE_LINE && i < places.count; i++) {
 		line.place = places.items ? &places.items[i] : NULL;
 		hl_out_char(out, '\t');
-		hl_out_hex(out, line.frame.offset.v, 16);
+		hl_out_hex(out, load_address + line.frame.offset.v, 16);
 		write_line(texts, &line);
 		hl_out_char(out, '\n');
 	}

@@ -102,7 +102,7 @@ static void write_lock_and_block(struct hl_out *out, uint64_t source)
 	hl_out_str(out, count ? "" : " N/A");
 }
 
-void hl_script_write_data_source(struct hl_out *out, uint64_t source)
+static void describe(struct hl_out *out, uint64_t source)
 {
 	hl_out_hex(out, source, 16);
 	hl_out_printf(out, " |OP %s|LVL ", operation_name(part(source, PERF_MEM_OP_SHIFT, 5)));
@@ -112,6 +112,15 @@ void hl_script_write_data_source(struct hl_out *out, uint64_t source)
 	hl_out_str(out, "|TLB ");
 	write_tlb(out, source);
 	write_lock_and_block(out, source);
+}
+
+void hl_script_write_data_source(struct hl_out *out, uint64_t source, int *widest)
+{
+	HL_AUTO_OUT struct hl_out text = { 0 };
+	describe(&text, source);
+	*widest = HL_MAX(*widest, (int)text.size);
+	hl_out_bytes(out, text.data, text.size);
+	hl_out_repeat(out, ' ', *widest - (long)text.size);
 }
 
 void hl_script_write_page_size(struct hl_out *out, uint64_t size)

@@ -7,6 +7,8 @@
 #include "view/script/frame_text.h"
 #include "view/script/heading.h"
 #include "view/script/memory.h"
+#include "view/text/record_text.h"
+#include "view/text/tracepoint.h"
 
 enum {
 	NUMBER_WIDTH = 16,
@@ -20,7 +22,7 @@ struct layout {
 	unsigned fields;
 	bool has_chain;
 	struct hl_out label; /* its name, lined up with the others' */
-	struct hl_frame_texts *frames;
+	struct hl_frame_texts *frames, *unwound_frames;
 };
 
 struct hl_script {
@@ -33,6 +35,8 @@ struct hl_script {
 	HL_VEC(struct layout) layouts; /* by event */
 	HL_VEC(struct hl_frame_texts *) frame_texts;
 	struct hl_heading_writer headings;
+	struct hl_tracepoints *tracepoints;
+	int data_source_width;
 };
 
 static void forget_layouts(struct hl_script *script)
@@ -53,6 +57,7 @@ void hl_script_destroy(struct hl_script *script)
 	}
 	hl_vec_deinit(&script->frame_texts);
 	hl_heading_writer_deinit(&script->headings);
+	hl_tracepoints_destroy(script->tracepoints);
 	free(script);
 }
 
@@ -84,11 +89,9 @@ static struct hl_error *lay_out_event(struct hl_script *script, const struct hl_
 	layout->has_chain =
 		!script->options->hide_chains && (layout->fields & HL_FIELD_IP) &&
 		(attr->sample_type & (PERF_SAMPLE_CALLCHAIN | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET));
-	bool is_unwound = (attr->sample_type & PERF_SAMPLE_STACK_USER) && attr->exclude_callchain_user;
-	enum hl_frame_form form = !layout->has_chain ? HL_FRAME_ON_SAMPLE_LINE
-				  : is_unwound	     ? HL_FRAME_UNWOUND
-						     : HL_FRAME_IN_CHAIN;
+	enum hl_frame_form form = layout->has_chain ? HL_FRAME_IN_CHAIN : HL_FRAME_ON_SAMPLE_LINE;
 	HL_TRY_ALLOC(layout->frames = frame_texts_for(script, layout->fields, form));
+	HL_TRY_ALLOC(layout->unwound_frames = frame_texts_for(script, layout->fields, HL_FRAME_UNWOUND));
 	hl_out_text_padded(&layout->label, event->name, name_width);
 	hl_out_str(&layout->label, ": ");
 	return hl_out_flush(&layout->label);
@@ -115,6 +118,8 @@ struct hl_error *hl_script_create(const struct hl_script_options *options, struc
 	const struct hl_recording *recording = hl_stream_recording(stream);
 	*script = (struct hl_script){ options, stream, recording,
 				      names,   out,    .headings = { options, recording } };
+	HL_TRY(hl_tracepoints_create(stream, hl_names_frames(names), options->notifier,
+				     &script->tracepoints));
 	HL_TRY(lay_out_events(script));
 	*result = HL_TAKE(script);
 	return NULL;
@@ -130,12 +135,12 @@ static inline struct hl_error *layout_of(struct hl_script *script, const struct 
 	return NULL;
 }
 
-static struct hl_error *write_chain(struct hl_script *script, const struct layout *layout,
+static struct hl_error *write_chain(struct hl_script *script, struct hl_frame_texts *texts,
 				    struct hl_stack stack)
 {
 	hl_out_char(script->out, '\n');
 	for (uint32_t i = 0; i < stack.depth; i++)
-		HL_TRY(hl_frame_texts_write(layout->frames, stack.frames[i], script->out));
+		HL_TRY(hl_frame_texts_write(texts, stack.frames[i], script->out));
 	return NULL;
 }
 
@@ -143,7 +148,8 @@ static struct hl_error *write_location(struct hl_script *script, const struct la
 				       const struct hl_hit *hit)
 {
 	if (layout->has_chain)
-		return write_chain(script, layout, hit->recorded_stack);
+		return write_chain(script, hit->was_unwound ? layout->unwound_frames : layout->frames,
+				   hit->recorded_stack);
 	hl_out_char(script->out, ' ');
 	hl_out_hex(script->out, hit->sample->ip, NUMBER_WIDTH);
 	return hl_frame_texts_write(layout->frames, hit->leaf, script->out);
@@ -187,10 +193,12 @@ static struct hl_error *write_before_location(struct hl_script *script, unsigned
 					      const struct hl_sample *sample)
 {
 	bool is_split = sample->event->attr.sample_type & PERF_SAMPLE_WEIGHT_STRUCT;
+	if (fields & HL_FIELD_TRACE)
+		HL_TRY(hl_tracepoints_print(script->tracepoints, sample, script->out));
 	if (fields & HL_FIELD_ADDR)
 		HL_TRY(write_data_address(script, fields, sample));
 	if (fields & HL_FIELD_DATA_SOURCE)
-		hl_script_write_data_source(script->out, sample->data_source);
+		hl_script_write_data_source(script->out, sample->data_source, &script->data_source_width);
 	if (fields & HL_FIELD_WEIGHT)
 		hl_out_unsigned(script->out, is_split ? (uint32_t)sample->weight : sample->weight,
 				NUMBER_WIDTH);
@@ -306,15 +314,14 @@ static struct hl_error *heading_of(struct hl_script *script, const struct hl_rec
 static struct hl_error *write_deferred_chain(struct hl_script *script, const struct hl_record *record,
 					     unsigned fields)
 {
-	struct layout layout = { .frames = frame_texts_for(script, fields, HL_FRAME_IN_CHAIN) };
+	struct hl_frame_texts *texts = frame_texts_for(script, fields, HL_FRAME_IN_CHAIN);
 	uint64_t cookie;
 	struct hl_stack stack;
-	HL_TRY_ALLOC(layout.frames);
+	HL_TRY_ALLOC(texts);
 	HL_TRY(hl_stream_deferred_stack(script->stream, record, &cookie, &stack));
 	hl_out_printf(script->out, "DEFERRED CALLCHAIN [cookie: %" PRIx64 "]", cookie);
 	if ((fields & HL_FIELD_IP) && !script->options->hide_chains)
-		HL_TRY(write_chain(script, &layout, stack));
-	hl_out_char(script->out, '\n');
+		HL_TRY(write_chain(script, texts, stack));
 	return NULL;
 }
 
@@ -322,14 +329,17 @@ struct hl_error *hl_script_write_record(struct hl_script *script, const struct h
 {
 	if (!is_wanted(&script->options->records, record->type))
 		return NULL;
-	if (record->type >= HL_RECORD_FIRST_TOOL_TYPE)
-		return NULL;
-	const struct layout *layout;
-	struct hl_heading heading;
-	HL_TRY(layout_of(script, record->event, &layout));
-	HL_TRY(heading_of(script, record, &heading));
 	bool is_chain = record->type == HL_RECORD_CALLCHAIN_DEFERRED;
-	hl_heading_write(&script->headings, &heading, layout->fields, layout->has_chain || is_chain,
-			 script->out);
-	return is_chain ? write_deferred_chain(script, record, layout->fields) : NULL;
+	const struct layout *layout = NULL;
+	if (record->type < HL_RECORD_FIRST_TOOL_TYPE) {
+		struct hl_heading heading;
+		HL_TRY(layout_of(script, record->event, &layout));
+		HL_TRY(heading_of(script, record, &heading));
+		hl_heading_write(&script->headings, &heading, layout->fields, layout->has_chain || is_chain,
+				 script->out);
+	}
+	HL_TRY(is_chain ? write_deferred_chain(script, record, layout->fields)
+			: hl_print_record_text(record, script->out));
+	hl_out_char(script->out, '\n');
+	return NULL;
 }

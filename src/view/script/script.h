@@ -19,6 +19,7 @@ struct hl_script_options {
 	struct hl_script_records records;
 	bool hide_chains, nanoseconds, full_source_paths;
 	bool time_since_first, time_since_previous;
+	const struct hl_notifier *notifier;
 };
 
 /* The pointers must outlive the script. Fails if a field was asked for that an event lacks. */
