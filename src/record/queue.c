@@ -110,10 +110,10 @@ static void copy_without_gap(struct entry *entry, const struct hl_record *record
 	entry->record.bytes = entry->bytes;
 	entry->record.size -= (uint32_t)gap.size;
 	memcpy(entry->bytes, record->bytes, gap.start);
-	if (!gap.size)
-		return;
 	memcpy(entry->bytes + gap.start, record->bytes + gap.start + gap.size,
 	       entry->record.size - gap.start);
+	if (!gap.size)
+		return;
 	((struct perf_event_header *)entry->bytes)->size = (uint16_t)entry->record.size;
 	((uint64_t *)(entry->bytes + gap.dump_at))[-1] = gap.start - gap.dump_at;
 }
