@@ -92,15 +92,6 @@ static struct hl_error *id_of_frame(struct hl_identifier *identifier, struct hl_
 	return NULL;
 }
 
-struct hl_error *hl_identify_files(struct hl_identifier *identifier, const struct hl_hit *hit)
-{
-	const struct hl_build_id *id = NULL;
-	HL_TRY(id_of_frame(identifier, hl_frames_get(identifier->frames, hit->leaf), &id));
-	for (uint32_t i = 0; i < hit->stack.depth; i++)
-		HL_TRY(id_of_frame(identifier, hl_frames_get(identifier->frames, hit->stack.frames[i]), &id));
-	return NULL;
-}
-
 /* The stack has one frame for each word of the chain that is not a marker. */
 static struct hl_error *identify_chain(struct hl_identifier *identifier, struct hl_stack stack,
 				       struct hl_chain *chain)
@@ -139,22 +130,37 @@ struct hl_error *hl_identify_frames(struct hl_identifier *identifier, const stru
 	return identify_chain(identifier, hit->recorded_stack, &sample->chain);
 }
 
+/* Completes the mapping's `build_id`, or clears it unless the mapping is of a program's file. */
+static struct hl_error *read_mapping(struct hl_identifier *identifier, const struct hl_record *record,
+				     struct hl_mmap_record *out)
+{
+	HL_TRY(hl_decode_mmap(record, out));
+	if (out->cpu_mode != PERF_RECORD_MISC_USER || out->path[0] != '/' || !out->is_executable) {
+		out->build_id = no_id;
+	} else if (!out->build_id.size && identifier->may_open_files) {
+		struct hl_sample owner = { .event = record->event, .pid = out->pid, .tid = out->tid };
+		hl_frame_id frame = hl_stream_frame(identifier->stream, &owner, out->cpu_mode,
+						    (struct hl_addr){ out->start });
+		HL_TRY_ALLOC(frame != HL_NO_ID);
+		out->build_id = *id_of_image(identifier, hl_frames_get(identifier->frames, frame).image);
+	}
+	return NULL;
+}
+
+struct hl_error *hl_identify_mapping(struct hl_identifier *identifier, const struct hl_record *record)
+{
+	struct hl_mmap_record mapping;
+	HL_TRY(read_mapping(identifier, record, &mapping));
+	return mapping.build_id.size ? list_file(identifier, mapping.path, &mapping.build_id) : NULL;
+}
+
 struct hl_error *hl_mapping_is_needless(struct hl_identifier *identifier, const struct hl_record *record,
 					bool *out)
 {
 	struct hl_mmap_record mapping;
-	*out = false;
-	HL_TRY(hl_decode_mmap(record, &mapping));
-	if (mapping.cpu_mode != PERF_RECORD_MISC_USER || mapping.path[0] != '/')
-		return NULL;
 	const struct hl_build_id *id = &mapping.build_id;
-	if (!id->size && identifier->may_open_files) {
-		struct hl_sample owner = { .event = record->event, .pid = mapping.pid, .tid = mapping.tid };
-		hl_frame_id frame = hl_stream_frame(identifier->stream, &owner, mapping.cpu_mode,
-						    (struct hl_addr){ mapping.start });
-		HL_TRY_ALLOC(frame != HL_NO_ID);
-		id = id_of_image(identifier, hl_frames_get(identifier->frames, frame).image);
-	}
+	*out = false;
+	HL_TRY(read_mapping(identifier, record, &mapping));
 	if (!id->size)
 		return NULL;
 

@@ -22,12 +22,15 @@ struct hl_identifier {
 
 void hl_identifier_deinit(struct hl_identifier *identifier);
 
-/* Adds the files of the hit's frames to the recording's list, where they have an ID and are not in it. */
-struct hl_error *hl_identify_files(struct hl_identifier *identifier, const struct hl_hit *hit) HL_MUST_USE;
-/* Does that too, and gives `sample`, a copy of the hit's, build ID + offset for each frame in such a file.
- * Its chain then lasts until the next call. */
+/* Gives `sample`, a copy of the hit's, build ID + offset for each frame in a file that has an ID, and adds
+ * those files to the recording's list. The sample's chain then lasts until the next call. */
 struct hl_error *hl_identify_frames(struct hl_identifier *identifier, const struct hl_hit *hit,
 				    struct hl_sample *sample) HL_MUST_USE;
-/* Whether frames in the mapping of the stream's current record will be named without it. */
+/* These two take the stream's current record, an MMAP or MMAP2. */
+
+/* Adds the mapped file to the recording's list, if it is code with an ID. */
+struct hl_error *hl_identify_mapping(struct hl_identifier *identifier, const struct hl_record *record)
+	HL_MUST_USE;
+/* Whether hl_identify_frames() will name the frames in the mapping without it. */
 struct hl_error *hl_mapping_is_needless(struct hl_identifier *identifier, const struct hl_record *record,
 					bool *out) HL_MUST_USE;

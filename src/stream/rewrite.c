@@ -115,8 +115,6 @@ static struct hl_error *write_sample(struct hl_rewrite *rewrite, const struct hl
 
 	if (hit && options->build_id_offsets)
 		HL_TRY(hl_identify_frames(&rewrite->identifier, hit, &sample));
-	else if (hit && options->add_build_ids)
-		HL_TRY(hl_identify_files(&rewrite->identifier, hit));
 	HL_TRY(encode_to_fit(rewrite, &sample));
 	rewrite->sample_count++;
 	hl_writer_saw_sample(rewrite->writer, sample.time);
