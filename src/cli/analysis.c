@@ -70,6 +70,16 @@ struct hl_error *hl_analysis_only_input(const struct hl_analysis_settings *setti
 	return NULL;
 }
 
+const int hl_stop_at_once = 1;
+
+struct hl_error *hl_input_require_records(const struct hl_input *input)
+{
+	return input->stream
+		       ? NULL
+		       : hl_error_new(HL_UNSUPPORTED,
+				      "%s is another tool's profile, not a perf.data recording", input->path);
+}
+
 /* One pass over one input. */
 struct reading {
 	struct hl_analysis *analysis;
@@ -124,6 +134,8 @@ static struct hl_error *read_stream(struct reading *reading)
 		HL_TRY(hl_stream_next(reading->input.stream, &item));
 		if (!item)
 			break;
+		if (visitor->item)
+			HL_TRY(visitor->item(visitor->context, &reading->input, item));
 		for (uint32_t i = 0; i < item->hit_count; i++)
 			HL_TRY(take_hit(reading, &item->hits[i]));
 		if (!item->sample && visitor->record)

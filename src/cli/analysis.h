@@ -55,6 +55,12 @@ struct hl_input {
 	struct hl_stream *stream; /* NULL for another tool's profile */
 };
 
+/* An error for another tool's profile, which has no records. */
+struct hl_error *hl_input_require_records(const struct hl_input *input) HL_MUST_USE;
+
+/* A `stop` for a visitor that wants no more than the recording says at its start. */
+extern const int hl_stop_at_once;
+
 struct hl_visitor {
 	struct hl_error *(*begin)(void *context, const struct hl_input *input);
 	/* May change a copy of each hit that passes the filters, before it is counted. */
@@ -62,6 +68,8 @@ struct hl_visitor {
 	/* Each hit that passes the filters. When a profile is being counted, `tally` is where it went. */
 	struct hl_error *(*hit)(void *context, const struct hl_input *input, const struct hl_hit *hit,
 				uint32_t tally);
+	/* Every record, whatever the filters say. */
+	struct hl_error *(*item)(void *context, const struct hl_input *input, const struct hl_item *item);
 	/* Each record that is not a sample. */
 	struct hl_error *(*record)(void *context, const struct hl_input *input,
 				   const struct hl_record *record);

@@ -54,11 +54,9 @@ struct hl_error *hl_rewrite_create(struct hl_stream *stream, const struct hl_rew
 
 	uint64_t fields = hl_recording_sample_fields(rewrite->recording);
 	rewrite->has_offsets = options->build_id_offsets || (fields & HL_SAMPLE_OFFSET_FIELDS);
-	/* Branches, data addresses and stack bytes stay addresses, so any mapping may be needed for them. But
-	 * perf turns data addresses on with every stack dump, where nobody has asked for them. */
-	rewrite->drops_mappings = options->build_id_offsets && !options->raw_stacks &&
-				  !(fields & PERF_SAMPLE_BRANCH_STACK) &&
-				  (!(fields & PERF_SAMPLE_ADDR) || (fields & PERF_SAMPLE_STACK_USER));
+	/* Branches and stack bytes stay addresses, so any mapping may be needed for them. */
+	rewrite->drops_mappings =
+		options->build_id_offsets && !options->raw_stacks && !(fields & PERF_SAMPLE_BRANCH_STACK);
 
 	struct hl_writer_options output = { options->fd, options->is_pipe, options->compression_level,
 					    adapt_attr, rewrite };
@@ -149,9 +147,11 @@ struct hl_error *hl_rewrite_item(struct hl_rewrite *rewrite, const struct hl_ite
 	if (item->sample)
 		return write_sample(rewrite, item);
 	bool is_needless = !is_passed_on(record);
-	if (rewrite->drops_mappings &&
-	    (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2))
+	bool is_mapping = record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2;
+	if (is_mapping && rewrite->drops_mappings)
 		HL_TRY(hl_mapping_is_needless(&rewrite->identifier, record, &is_needless));
+	else if (is_mapping && rewrite->options.add_build_ids)
+		HL_TRY(hl_identify_mapping(&rewrite->identifier, record));
 	return is_needless ? NULL : hl_writer_copy(rewrite->writer, record);
 }
 

@@ -20,7 +20,7 @@ struct hl_rewrite_options {
 	/* Write frames as build ID + offset where their file has an ID, and drop the mappings that this
 	 * makes needless. Samples that the kernel gave in that form keep it anyway. */
 	bool build_id_offsets;
-	/* Look for the file of each sampled image that the recording does not identify, and note its ID. */
+	/* Look for each mapped file that the recording does not identify, and note its ID. */
 	bool add_build_ids;
 	const struct hl_frames *frames; /* the stream's; only the two options above need it */
 };
