@@ -53,8 +53,6 @@ static const struct hl_option record_options[] = {
 	  "also print context switches" },
 	{ 0, "show-cgroup-events", HL_OPTION_FLAG, FIELD(script.records.cgroups), NULL,
 	  "also print new cgroups" },
-	{ 0, "show-namespace-events", HL_OPTION_FLAG, FIELD(script.records.namespaces), NULL,
-	  "also print threads' namespaces" },
 	{ 0, "show-round-events", HL_OPTION_FLAG, FIELD(script.records.rounds), NULL,
 	  "also print the recorder's round markers" },
 	HL_END_OF_LIST,
@@ -151,7 +149,7 @@ const struct hl_command hl_command_script = {
 		   "dump-unsorted-raw-trace graph-function guest-code guestkallsyms guestmodules guestmount "
 		   "guestvmlinux insn-trace itrace list list-dlfilters max-blocks per-event-dump script "
 		   "show-bpf-events show-kernel-path show-on-off-events show-text-poke-events stop-bt "
-		   "switch-off switch-on xed",
+		   "show-namespace-events switch-off switch-on xed",
 	.settings_size = sizeof(struct settings),
 	.run = run,
 };

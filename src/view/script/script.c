@@ -268,8 +268,6 @@ static bool is_wanted(const struct hl_script_records *wanted, uint32_t type)
 		return wanted->switches;
 	case PERF_RECORD_CGROUP:
 		return wanted->cgroups;
-	case PERF_RECORD_NAMESPACES:
-		return wanted->namespaces;
 	case HL_RECORD_FINISHED_ROUND:
 		return wanted->rounds;
 	default:
@@ -292,6 +290,7 @@ static struct hl_error *heading_of(struct hl_script *script, const struct hl_rec
 		HL_TRY(hl_decode_task(record, &task));
 		pid = task.pid;
 		tid = task.tid;
+		out->time = id.time ? id.time : task.time;
 	} else if (record->type == PERF_RECORD_COMM) {
 		struct hl_comm_record comm;
 		HL_TRY(hl_decode_comm(record, &comm));
@@ -303,10 +302,11 @@ static struct hl_error *heading_of(struct hl_script *script, const struct hl_rec
 		pid = mmap.pid;
 		tid = mmap.tid;
 	}
-	if (!record->event->attr.sample_id_all)
-		*out = (struct hl_heading){
-			.pid = pid, .tid = tid, .record_type = record->type, .misc = record->misc
-		};
+	if (!record->event->attr.sample_id_all) {
+		out->pid = pid;
+		out->tid = tid;
+		out->cpu = 0;
+	}
 	HL_TRY_ALLOC(out->comm = hl_stream_comm(script->stream, pid, tid));
 	return NULL;
 }

@@ -11,7 +11,7 @@ struct hl_script;
 
 /* The kinds of record, other than samples, that can be printed too. */
 struct hl_script_records {
-	bool mappings, tasks, losses, switches, cgroups, namespaces, rounds;
+	bool mappings, tasks, losses, switches, cgroups, rounds;
 };
 
 struct hl_script_options {
