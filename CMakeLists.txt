@@ -36,6 +36,8 @@ add_library(hotline_core STATIC ${library_sources})
 target_include_directories(hotline_core PUBLIC src)
 target_link_libraries(hotline_core PUBLIC hotline_dependencies)
 
+include(cmake/Generated.cmake)
+
 add_executable(hotline ${program_sources})
 target_link_libraries(hotline PRIVATE hotline_core)
 

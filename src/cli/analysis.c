@@ -1,6 +1,7 @@
 #include "cli/analysis.h"
 
 #include "base/file.h"
+#include "import/import.h"
 #include "perfdata/reader.h"
 
 struct hl_error *hl_analysis_create(struct hl_cli *cli, const struct hl_analysis_settings *settings,
@@ -144,20 +145,41 @@ static struct hl_error *read_stream(struct reading *reading)
 	return end_input(reading, hl_stream_totals(reading->input.stream).lost_samples);
 }
 
+static struct hl_error *take_imported_hit(void *reading, const struct hl_hit *hit)
+{
+	return take_hit(reading, hit);
+}
+
+static struct hl_error *read_import(struct reading *reading, struct hl_import *import)
+{
+	reading->input.recording = hl_import_recording(import);
+	HL_TRY(begin_input(reading));
+	HL_TRY(hl_import_read(import, (struct hl_import_sink){ take_imported_hit, reading }));
+	return end_input(reading, 0);
+}
+
 struct hl_error *hl_analysis_read(struct hl_analysis *analysis, const char *path, struct hl_profile *profile,
 				  const struct hl_visitor *visitor)
 {
 	struct hl_stream_options options = hl_analysis_stream_options(analysis);
-	HL_OWNED(hl_reader) *reader = NULL;
-	HL_OWNED(hl_stream) *stream = NULL;
-	HL_TRY(hl_reader_open(path, options.notifier, &reader));
-	HL_TRY(hl_stream_create(hl_reader_source(reader), &options, &stream));
 	struct reading reading = {
 		.analysis = analysis,
 		.profile = profile,
 		.visitor = visitor ? *visitor : (struct hl_visitor){ 0 },
-		.input = { path, hl_stream_recording(stream), stream },
+		.input = { path },
 	};
+	/* Another tool's profile has no records, so it serves only those who count hits. */
+	HL_OWNED(hl_import) *import = NULL;
+	if (profile)
+		HL_TRY(hl_import_open(path, &options, &import));
+	if (import)
+		return read_import(&reading, import);
+
+	HL_OWNED(hl_reader) *reader = NULL;
+	HL_OWNED(hl_stream) *stream = NULL;
+	HL_TRY(hl_reader_open(path, options.notifier, &reader));
+	HL_TRY(hl_stream_create(hl_reader_source(reader), &options, &stream));
+	reading.input = (struct hl_input){ path, hl_stream_recording(stream), stream };
 	return read_stream(&reading);
 }
 

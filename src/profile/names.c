@@ -112,8 +112,10 @@ static const struct hl_function *intern_function(struct hl_names *names, struct 
 						 const char *linked_name, struct hl_function model)
 {
 	/* An imported function has no address, only a new number wherever it was seen. */
-	bool by_name_alone =
-		model.is_inlined || (model.image && hl_image_info(model.image)->kind == HL_IMAGE_IMPORTED);
+	bool is_imported = model.image && hl_image_info(model.image)->kind == HL_IMAGE_IMPORTED;
+	bool by_name_alone = model.is_inlined || is_imported;
+	if (is_imported && !linked_name)
+		linked_name = "[unknown]";
 	struct function_key key = {
 		.start = by_name_alone ? 0 : model.symbol.start.v,
 		.binary = number_binary(names, image, model.image),

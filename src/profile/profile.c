@@ -250,7 +250,7 @@ struct hl_error *hl_profile_add(struct hl_profile *profile, const struct hl_hit 
 		counter->latest_tally.items[key.stack] = index + 1;
 	}
 
-	struct hl_weight weight = { 1, hit->period };
+	struct hl_weight weight = { 1 + hit->repeats, hit->period };
 	hl_weight_add(&profile->tallies.items[index].weight, weight);
 	hl_weight_add(&profile->events.items[key.event].total, weight);
 	profile->events.items[key.event].has_stacks |= hit->stack.depth > 0;
@@ -263,6 +263,7 @@ struct hl_error *hl_profile_drop(struct hl_profile *profile, const struct hl_hit
 {
 	uint32_t event;
 	HL_TRY(event_of(profile, hit, &event));
-	hl_weight_add(&profile->events.items[event].dropped, (struct hl_weight){ 1, hit->period });
+	hl_weight_add(&profile->events.items[event].dropped,
+		      (struct hl_weight){ 1 + hit->repeats, hit->period });
 	return NULL;
 }

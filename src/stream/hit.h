@@ -11,6 +11,7 @@ struct hl_hit {
 	/* A sample with counter values makes one hit for each, with that counter's event and increase. */
 	const struct hl_event *event;
 	uint64_t period;
+	uint64_t repeats; /* further samples that it stands for, in an import that has merged them */
 
 	/* Within one stream, equal strings are equal pointers. */
 	const char *comm;   /* the thread's name at that time; ":TID" if it has none yet */

@@ -1,0 +1,135 @@
+#include "import/import.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "import/formats.h"
+
+enum { PEEK_SIZE = 512, LINES_TO_JUDGE = 1000 };
+
+struct hl_import {
+	struct hl_import_input input;
+	struct hl_builder builder;
+};
+
+/* Copies the start of a file or a pipe without consuming it. */
+static size_t peek(int fd, uint8_t start[PEEK_SIZE])
+{
+	ssize_t size = pread(fd, start, PEEK_SIZE, 0);
+	int copy[2];
+	if (size < 0 && errno == ESPIPE && pipe2(copy, O_CLOEXEC) == 0) {
+		size = TEMP_FAILURE_RETRY(tee(fd, copy[1], PEEK_SIZE, 0));
+		if (size > 0)
+			size = read(copy[0], start, PEEK_SIZE);
+		close(copy[0]);
+		close(copy[1]);
+	}
+	return size > 0 ? (size_t)size : 0;
+}
+
+static bool is_gzip(struct hl_bytes start)
+{
+	return start.size >= 2 && start.data[0] == 0x1f && start.data[1] == 0x8b;
+}
+
+/* A pipe may give only a part of the magic number at first. */
+static bool is_recording(struct hl_bytes start)
+{
+	static const char *const magic_numbers[] = { "PERFILE2", "2ELIFREP", "PERFFILE" };
+	for (size_t i = 0; i < HL_COUNT_OF(magic_numbers); i++) {
+		if (memcmp(start.data, magic_numbers[i], HL_MIN(start.size, strlen(magic_numbers[i]))) == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool is_text(struct hl_bytes start)
+{
+	return !memchr(start.data, 0, HL_MIN(start.size, PEEK_SIZE));
+}
+
+/* -1 leaves it to the reader of recordings to say what is wrong. */
+static int open_input(const char *path)
+{
+	if (hl_equal(path, "-"))
+		return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+	int fd = -1;
+	hl_error_destroy(hl_open_regular(path, NULL, &fd));
+	return fd;
+}
+
+struct hl_error *hl_import_open(const char *path, const struct hl_stream_options *options,
+				struct hl_import **out)
+{
+	*out = NULL;
+	HL_AUTO_CLOSE int fd = open_input(path);
+	uint8_t bytes[PEEK_SIZE];
+	struct hl_bytes start = { bytes, fd < 0 ? 0 : peek(fd, bytes) };
+	if (!start.size || is_recording(start) ||
+	    !(is_gzip(start) || hl_looks_like_pprof(start) || is_text(start)))
+		return NULL;
+
+	HL_OWNED(hl_import) *import = calloc(1, sizeof *import);
+	HL_TRY_ALLOC(import);
+	import->input = (struct hl_import_input){ .path = path, .notifier = options->notifier };
+	import->builder.options = *options;
+	HL_TRY(hl_recording_create(&import->builder.recording));
+	int given_fd = fd;
+	fd = -1;
+	HL_TRY(hl_error_wrap(hl_import_input_init(&import->input, given_fd), "%s", path));
+	*out = HL_TAKE(import);
+	return NULL;
+}
+
+void hl_import_destroy(struct hl_import *import)
+{
+	if (!import)
+		return;
+	hl_import_input_deinit(&import->input);
+	hl_recording_destroy(import->builder.recording);
+	hl_builder_deinit(&import->builder);
+	free(import);
+}
+
+struct hl_recording *hl_import_recording(const struct hl_import *import)
+{
+	return import->builder.recording;
+}
+
+static struct hl_error *is_script_text(struct hl_bytes start, bool *out)
+{
+	HL_AUTO_FREE char *text = strndup((const char *)start.data, start.size);
+	HL_TRY_ALLOC(text);
+	*out = false;
+	char *rest = text;
+	for (int lines = 0; !*out && rest && lines < LINES_TO_JUDGE; lines++)
+		*out = hl_looks_like_script_line(strsep(&rest, "\r\n"));
+	return NULL;
+}
+
+static struct hl_error *read_any_format(struct hl_import_input *input, struct hl_builder *builder)
+{
+	struct hl_bytes start = hl_import_input_peek(input);
+	if (start.size && is_recording(start))
+		return hl_error_new(HL_UNSUPPORTED,
+				    "this is a recording compressed with gzip; unpack it first");
+	if (hl_looks_like_pprof(start))
+		return hl_import_pprof(input, builder);
+	if (!is_text(start))
+		return hl_error_new(HL_UNSUPPORTED,
+				    "this is gzip data, but neither a pprof profile nor text");
+	bool is_script;
+	HL_TRY(is_script_text(start, &is_script));
+	return is_script ? hl_import_script(input, builder) : hl_import_folded(input, builder);
+}
+
+struct hl_error *hl_import_read(struct hl_import *import, struct hl_import_sink sink)
+{
+	import->builder.sink = sink;
+	struct hl_error *error = read_any_format(&import->input, &import->builder);
+	if (!error)
+		error = hl_import_input_finish(&import->input, import->builder.hit_count > 0);
+	return hl_error_wrap(error, "%s", import->input.path);
+}

@@ -1,0 +1,3 @@
+<!-- include svg.css -->
+<!-- data -->
+<!-- include svg.js -->
