@@ -7,7 +7,7 @@ static bool has_samples(const struct hl_profile_event *event)
 	return event->total.samples || event->dropped.samples;
 }
 
-static bool counts_running_time(const struct hl_profile_event *event)
+bool hl_counts_running_time(const struct hl_profile_event *event)
 {
 	return !event->is_waiting && event->attr.type == PERF_TYPE_SOFTWARE &&
 	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
@@ -28,7 +28,7 @@ static struct division divide(const struct hl_profile *profile, enum hl_grouping
 	for (uint32_t index = (uint32_t)profile->events.count; index--;) {
 		const struct hl_profile_event *event = &profile->events.items[index];
 		division.has_groups |= event->leader != index;
-		if (has_samples(event) && counts_running_time(event))
+		if (has_samples(event) && hl_counts_running_time(event))
 			division.running = index;
 		if (has_samples(event) && event->is_waiting)
 			division.waiting = index;

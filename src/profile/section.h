@@ -39,6 +39,8 @@ static inline uint32_t hl_section_column_count(const struct hl_section *section)
 	return section->kind == HL_SECTION_GROUP ? section->event_count : 1;
 }
 
+bool hl_counts_running_time(const struct hl_profile_event *event);
+
 /* The column that an event counts in, or HL_NO_ID if it belongs to another section. */
 uint32_t hl_section_column(const struct hl_section *section, uint32_t event);
 /* What shares in a column refer to. It includes the hits that filters dropped. */

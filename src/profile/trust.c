@@ -5,7 +5,13 @@
 struct hl_error *hl_trust_measure(const struct hl_profile *profile, struct hl_names *names,
 				  struct hl_trust *out)
 {
-	*out = (struct hl_trust){ .lost = profile->lost_samples };
+	*out = (struct hl_trust){ 0 };
+	return hl_trust_add(profile, names, out);
+}
+
+struct hl_error *hl_trust_add(const struct hl_profile *profile, struct hl_names *names, struct hl_trust *out)
+{
+	out->lost += profile->lost_samples;
 	hl_vec_foreach (tally, &profile->tallies) {
 		uint64_t samples = tally->weight.samples;
 		out->samples += samples;

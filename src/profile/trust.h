@@ -18,6 +18,9 @@ struct hl_trust {
 /* Names the sampled frames, but not their callers. */
 struct hl_error *hl_trust_measure(const struct hl_profile *profile, struct hl_names *names,
 				  struct hl_trust *out) HL_MUST_USE;
+/* The same, on top of what `out` already counts. */
+struct hl_error *hl_trust_add(const struct hl_profile *profile, struct hl_names *names, struct hl_trust *out)
+	HL_MUST_USE;
 /* One line with no ending: "99.8% of samples named, 100.0% of stacks whole, 0 samples lost". */
 void hl_trust_describe(const struct hl_trust *trust, struct hl_out *out);
 /* A few words for a person: "whole", "the stack is deeper than the dump". */
