@@ -70,9 +70,9 @@ def test_times_in_seconds_include_both_ends(recorded):
     ("autofdo-lbr-3.3", ["--show-mmap-events", "-F", "ip,brstack"]),
     ("quipper-branch-4.14", ["-F", "brstacksym,dso"]),
     ("quipper-branch-4.14", ["-F", "brstackoff", "--time", "12631.2464,"]),
-    # Before its exec the branch stack is empty, and perf shows the bytes that follow the sample as a frame.
-    ("perfparser-vector-gcc-lbr", ["--comms", "vector_static_g"]),
-    ("perfparser-vector-gcc-lbr", ["--comms", "vector_static_g", "--show-mmap-events", "-F", "ip,brstack"]),
+    # In its first samples the branch stack is empty, and perf shows the bytes that follow the sample as a frame.
+    ("perfparser-vector-gcc-lbr", ["--time", "7037283.205,"]),
+    ("perfparser-vector-gcc-lbr", ["--time", "7037283.205,", "--show-mmap-events", "-F", "ip,brstack"]),
     ("quipper-weight-struct", []),
     ("quipper-lost-samples-4.4", ["--show-lost-events"]),
     ("quipper-callgraph-3.8", ["-F", "comm,pid,tid,time,ip"]),
