@@ -77,6 +77,7 @@ void hl_note_file(struct hl_put put, const struct hl_recorded_file *file)
 	hl_put_u32(fields, file->pid);
 	hl_put_u64(fields, file->device);
 	hl_put_u64(fields, file->inode);
+	hl_put_u64(fields, file->generation);
 	put_id(fields, &file->build_id);
 	put_id(fields, &file->store_key);
 	hl_put_string(fields, file->path);
@@ -103,6 +104,7 @@ static struct hl_error *apply_file(struct hl_recording *recording, struct hl_cur
 	file.pid = hl_read_u32(c);
 	file.device = hl_read_u64(c);
 	file.inode = hl_read_u64(c);
+	file.generation = hl_read_u64(c);
 	file.build_id = read_id(c);
 	file.store_key = read_id(c);
 	file.path = hl_read_string(c);

@@ -39,8 +39,8 @@ struct hl_recorded_file {
 
 	/* Only notes have the rest. */
 	uint32_t pid;	/* the one process that this is about, or 0 for all */
-	uint64_t inode; /* with `device`, the one file of this path that this is about, or 0 for all */
-	uint64_t device;
+	uint64_t inode; /* with the next two, the one file of this path that this is about, or 0 for all */
+	uint64_t device, generation;
 	/* Where the store keeps a file that has no build ID: the hash of a binary's content, or a name
 	 * unique to the run for a JIT map, which is still growing when it is noted. */
 	struct hl_build_id store_key;

@@ -10,9 +10,9 @@
 /* Where x86 kernels with page-table isolation run a copy of their own entry code. */
 #define ENTRY_TRAMPOLINE_NAME "__entry_SYSCALL_64_trampoline"
 
-/* What an entry of the recording is about. Zero stands for any inode, or any process. */
+/* What an entry of the recording is about. Zero stands for any file of that path, or any process. */
 struct subject {
-	uint64_t inode;
+	uint64_t file; /* see file_number() */
 	uint32_t path, pid;
 };
 
@@ -134,11 +134,17 @@ struct hl_error *hl_catalog_mapping(struct hl_catalog *catalog, const struct hl_
 	return note_owner(catalog, out);
 }
 
+/* An inode's number is used again once its file is deleted, but with another generation. */
+static uint64_t file_number(uint64_t inode, uint64_t generation)
+{
+	return inode ? inode ^ hl_hash_u64(generation) : 0;
+}
+
 /* The result lasts until the next call. NULL if memory runs out. */
-static struct subject_facts *facts_about(struct hl_catalog *catalog, const char *path, uint64_t inode,
+static struct subject_facts *facts_about(struct hl_catalog *catalog, const char *path, uint64_t file,
 					 uint32_t pid)
 {
-	struct subject subject = { inode, hl_intern(&catalog->paths, path, strlen(path)), pid };
+	struct subject subject = { file, hl_intern(&catalog->paths, path, strlen(path)), pid };
 	uint32_t number = hl_intern(&catalog->subjects, &subject, sizeof subject);
 	if (subject.path == HL_NO_ID || number == HL_NO_ID ||
 	    !hl_vec_resize(&catalog->facts, hl_interner_count(&catalog->subjects)))
@@ -158,7 +164,8 @@ static struct hl_error *add_file(struct hl_catalog *catalog, const struct hl_rec
 	if (catalog->is_live && mapping.kind == HL_IMAGE_FILE)
 		return NULL;
 
-	struct subject_facts *facts = facts_about(catalog, file->path, file->inode, file->pid);
+	struct subject_facts *facts =
+		facts_about(catalog, file->path, file_number(file->inode, file->generation), file->pid);
 	HL_TRY_ALLOC(facts && (facts->file = hl_arena_copy(&catalog->arena, file, sizeof *file)));
 	hl_vec_foreach (image, &facts->unidentified)
 		hl_image_identify(*image, &file->build_id, &file->store_key);
@@ -179,8 +186,8 @@ static void add_identity(const struct hl_catalog *catalog, const char *path, uin
 {
 	uint32_t path_number = hl_interner_find(&catalog->paths, path, strlen(path));
 	const struct subject narrowest_first[] = {
-		{ spec->inode, path_number, pid },
-		{ spec->inode, path_number, 0 },
+		{ file_number(spec->inode, spec->generation), path_number, pid },
+		{ file_number(spec->inode, spec->generation), path_number, 0 },
 		{ 0, path_number, pid },
 		{ 0, path_number, 0 },
 	};
@@ -199,12 +206,12 @@ static void add_identity(const struct hl_catalog *catalog, const char *path, uin
 }
 
 /* In a pipe, a file's entry can come after its first samples. */
-static struct hl_error *await_identity(struct hl_catalog *catalog, const char *path, uint64_t inode,
+static struct hl_error *await_identity(struct hl_catalog *catalog, const char *path, uint64_t file,
 				       uint32_t pid, struct hl_image *image)
 {
-	struct subject_facts *facts = facts_about(catalog, path, inode, pid);
+	struct subject_facts *facts = facts_about(catalog, path, file, pid);
 	HL_TRY_ALLOC(facts && hl_vec_push(&facts->unidentified, image));
-	return inode || pid ? await_identity(catalog, path, 0, 0, image) : NULL;
+	return file || pid ? await_identity(catalog, path, 0, 0, image) : NULL;
 }
 
 static struct hl_image_spec spec_of(const struct hl_catalog *catalog, const struct hl_mapping *mapping)
@@ -286,7 +293,8 @@ struct hl_error *hl_catalog_find_image(struct hl_catalog *catalog, struct hl_map
 	mapping->image_pid = pid;
 	bool is_new = hl_images_count(catalog->images) > known_images;
 	if (is_new && !spec.build_id.size && !spec.store_key.size && !catalog->is_live)
-		return await_identity(catalog, listed_path, spec.inode, spec.pid, mapping->image);
+		return await_identity(catalog, listed_path, file_number(spec.inode, spec.generation),
+				      spec.pid, mapping->image);
 	return NULL;
 }
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "record/output.h"
+#include "record/destination.h"
 #include "record/preamble.h"
 
 /* With the wait for records, this keeps what a killed recorder loses under a second. */
@@ -13,7 +13,7 @@
 struct recorder {
 	const struct hl_recorder_options *options;
 	struct hl_recorder_result *result;
-	struct hl_output *output;
+	struct hl_destination *destination;
 	struct hl_session *session;
 	struct hl_images *images;
 	struct hl_frames frames;
@@ -33,7 +33,7 @@ static void recorder_deinit(struct recorder *recorder)
 	hl_frames_deinit(&recorder->frames);
 	hl_images_destroy(recorder->images);
 	hl_session_destroy(recorder->session);
-	hl_output_destroy(recorder->output);
+	hl_destination_destroy(recorder->destination);
 }
 
 static struct hl_error *keep_command_line(struct hl_recording *recording, char *const *argv)
@@ -47,7 +47,7 @@ static struct hl_error *prepare(struct recorder *recorder)
 {
 	const struct hl_recorder_options *options = recorder->options;
 	const struct hl_session_options *session = &options->session;
-	HL_TRY(hl_output_create(options, &recorder->output));
+	HL_TRY(hl_destination_create(options, &recorder->destination));
 	HL_TRY(hl_session_create(session, &recorder->session));
 	struct hl_source *source = hl_session_source(recorder->session);
 	HL_TRY(keep_command_line(source->recording, options->argv));
@@ -71,8 +71,8 @@ static struct hl_error *begin_file(struct recorder *recorder)
 {
 	const struct hl_recorder_options *options = recorder->options;
 	struct hl_rewrite_options rewriting = {
-		.fd = recorder->output->fd,
-		.is_pipe = recorder->output->is_pipe,
+		.fd = recorder->destination->fd,
+		.is_pipe = recorder->destination->is_pipe,
 		.compression_level = options->compression,
 		.raw_stacks = options->session.sampling.raw_stacks,
 		.build_id_offsets = options->session.sampling.build_id_offset,
@@ -89,10 +89,11 @@ static struct hl_error *end_file(struct recorder *recorder)
 {
 	const struct hl_recorder_options *options = recorder->options;
 	HL_TRY(hl_writer_finish(hl_rewrite_writer(recorder->rewrite)));
-	HL_TRY(hl_output_complete(recorder->output));
+	HL_TRY(hl_destination_complete(recorder->destination));
 	uint64_t samples = hl_rewrite_sample_count(recorder->rewrite);
 	if (options->wrote_file)
-		options->wrote_file(options->context, recorder->output->path, file_size(recorder), samples);
+		options->wrote_file(options->context, recorder->destination->path, file_size(recorder),
+				    samples);
 	recorder->result->samples += samples;
 	recorder->earlier_size += file_size(recorder);
 	hl_rewrite_destroy(HL_TAKE(recorder->rewrite));
@@ -103,7 +104,7 @@ static struct hl_error *switch_file(struct recorder *recorder)
 {
 	hl_session_save_files(recorder->session);
 	HL_TRY(end_file(recorder));
-	HL_TRY(hl_output_open(recorder->output));
+	HL_TRY(hl_destination_open(recorder->destination));
 	return begin_file(recorder);
 }
 
@@ -121,6 +122,22 @@ static struct hl_error *mind_size(struct recorder *recorder)
 	return options->switch_rule.size && size >= limit ? switch_file(recorder) : NULL;
 }
 
+/* Raw stacks are unwound too, since that shows which files a reader will need. But it is the reader who adds
+ * the user's part to their chains. */
+static struct hl_error *write_item(struct recorder *recorder, const struct hl_item *item)
+{
+	if (!item->sample || !recorder->options->session.sampling.raw_stacks ||
+	    !item->sample->event->attr.exclude_callchain_user)
+		return hl_rewrite_item(recorder->rewrite, item);
+	struct hl_sample sample = *item->sample;
+	sample.chain.count = 0;
+	while (sample.chain.count < item->sample->chain.count &&
+	       sample.chain.words[sample.chain.count] != PERF_CONTEXT_USER)
+		sample.chain.count++;
+	return hl_rewrite_item(recorder->rewrite,
+			       &(struct hl_item){ item->record, &sample, item->hits, item->hit_count });
+}
+
 static struct hl_error *write_items(struct recorder *recorder)
 {
 	while (!recorder->is_full) {
@@ -128,7 +145,7 @@ static struct hl_error *write_items(struct recorder *recorder)
 		HL_TRY(hl_stream_next(recorder->stream, &item));
 		if (!item)
 			break;
-		HL_TRY(hl_rewrite_item(recorder->rewrite, item));
+		HL_TRY(write_item(recorder, item));
 		HL_TRY(mind_size(recorder));
 	}
 	return NULL;
@@ -161,12 +178,12 @@ static struct hl_error *record(struct recorder *recorder)
 
 static struct hl_error *start(struct recorder *recorder)
 {
-	HL_TRY(hl_output_open(recorder->output));
-	struct hl_error *error = hl_error_wrap(begin_file(recorder), "%s", recorder->output->path);
+	HL_TRY(hl_destination_open(recorder->destination));
+	struct hl_error *error = hl_error_wrap(begin_file(recorder), "%s", recorder->destination->path);
 	if (!error)
 		error = hl_session_start(recorder->session);
 	if (error)
-		hl_output_discard(recorder->output);
+		hl_destination_discard(recorder->destination);
 	return error;
 }
 
@@ -190,5 +207,5 @@ struct hl_error *hl_recorder_run(const struct hl_recorder_options *options, stru
 		hl_warn(options->session.notifier,
 			"recording has stopped (%s); waiting for the command to end", error->message);
 	hl_session_close(recorder.session, spares_command, &out->ending);
-	return hl_error_wrap(error, "%s ends early", recorder.output->path);
+	return hl_error_wrap(error, "%s ends early", recorder.destination->path);
 }

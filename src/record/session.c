@@ -79,6 +79,16 @@ static struct hl_error *catch_signals(struct hl_session *session)
 	return wake_on(session, session->signals->fd);
 }
 
+/* Each running thread needs each event, and the one that reports mappings, opened on each CPU. */
+static bool has_enough_descriptors(const struct hl_sampler_setup *setup)
+{
+	const struct hl_sampling *sampling = setup->sampling;
+	size_t events = HL_MAX(setup->selection->events.count, 1) + 1 + sampling->off_cpu +
+			(sampling->off_cpu || sampling->switch_events || sampling->stacks.is_deferred);
+	size_t needed = setup->target->tasks.ids.count * setup->target->online.numbers.count * events;
+	return setup->target->kind != HL_TARGET_TASKS || needed <= setup->file_limit / 4 * 3;
+}
+
 /* Why perf events cannot serve, and the cure; NULL if they can. */
 static const char *obstacle_to_perf_events(const struct hl_sampler_setup *setup)
 {
@@ -89,6 +99,8 @@ static const char *obstacle_to_perf_events(const struct hl_sampler_setup *setup)
 	if (access == HL_ACCESS_USER && setup->sampling->off_cpu)
 		return "--off-cpu needs samples in the kernel; allow them with `sudo sysctl "
 		       "kernel.perf_event_paranoid=1`";
+	if (!has_enough_descriptors(setup))
+		return "perf events for so many threads need more open files than `ulimit -Hn` allows";
 	return NULL;
 }
 
@@ -122,6 +134,8 @@ struct hl_error *hl_session_create(const struct hl_session_options *options, str
 	if (options->sampling.off_cpu && options->target.cpus)
 		return hl_error_new(HL_USAGE,
 				    "--off-cpu cannot go with -C, since a thread may wake on any CPU");
+	if (options->sampling.raw_stacks && options->sampling.build_id_offset)
+		return hl_error_new(HL_USAGE, "give --raw-stacks or --buildid-offset, not both");
 	HL_OWNED(hl_session) *session = malloc(sizeof *session);
 	HL_TRY_ALLOC(session);
 	*session = (struct hl_session){ .options = *options, .wake_fd = -1, .other_fd = -1 };
@@ -138,7 +152,7 @@ struct hl_error *hl_session_create(const struct hl_session_options *options, str
 	HL_TRY(hl_host_describe(session->recording, session->clock));
 	HL_TRY(create_reconstructor(session));
 	struct hl_keeper_options keeping = { session->recording, options->keeps_files, options->store,
-					     HL_MIN(file_limit / 4, MAX_HELD_FILES), options->notifier };
+					     HL_MIN(file_limit / 8, MAX_HELD_FILES), options->notifier };
 	HL_TRY(hl_keeper_create(&keeping, &session->keeper));
 	HL_TRY(hl_queue_create(session->recording, (struct hl_queue_watcher){ see_record, session },
 			       &session->queue));
@@ -178,7 +192,8 @@ struct hl_source *hl_session_source(struct hl_session *session)
 
 struct hl_live_hooks hl_session_hooks(struct hl_session *session)
 {
-	return (struct hl_live_hooks){ first_use, unwind, session };
+	return (struct hl_live_hooks){ first_use, session->options.sampling.raw_stacks ? NULL : unwind,
+				       session };
 }
 
 static struct hl_error *enable_if_due(struct hl_session *session, uint64_t now)

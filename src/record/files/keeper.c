@@ -156,6 +156,7 @@ static struct hl_error *use_file(struct hl_keeper *keeper, const struct hl_mmap_
 
 	if (!file.build_id.size) {
 		file.inode = mapping->inode;
+		file.generation = mapping->generation;
 		file.device = makedev(mapping->major, mapping->minor);
 	}
 	file.build_id = hl_image_info(image)->build_id;

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "perfdata/sideband.h"
@@ -14,9 +13,7 @@ enum { MAX_ATTACH_PASSES = 8 };
 /* One planned event for one task on one CPU. */
 struct instance {
 	const struct hl_planned_event *planned;
-	const struct hl_ring *ring;
-	int fd;	      /* -1 once parked */
-	void *parked; /* see park() */
+	int fd;
 };
 
 struct hl_opened {
@@ -38,16 +35,18 @@ static int control(const struct hl_opened *opened, int fd, unsigned long request
 }
 
 static struct hl_error *connect_instance(struct hl_opened *opened, const struct instance *instance,
-					 uint32_t slot)
+					 const struct hl_ring *ring, uint32_t slot)
 {
 	const struct hl_planned_event *planned = instance->planned;
-	if (planned->filter && control(opened, instance->fd, PERF_EVENT_IOC_SET_FILTER, (uintptr_t)planned->filter))
-		return hl_error_new(HL_USAGE, "the kernel refuses the filter '%s' for %s; check its syntax and fields",
+	if (planned->filter &&
+	    control(opened, instance->fd, PERF_EVENT_IOC_SET_FILTER, (uintptr_t)planned->filter))
+		return hl_error_new(HL_USAGE,
+				    "the kernel refuses the filter '%s' for %s; check its syntax and fields",
 				    planned->filter, planned->event->name);
 	uint64_t id = 0;
 	int result = control(opened, instance->fd, PERF_EVENT_IOC_ID, (uintptr_t)&id);
 	if (!result)
-		result = control(opened, instance->fd, PERF_EVENT_IOC_SET_OUTPUT, (uintptr_t)instance->ring->fd);
+		result = control(opened, instance->fd, PERF_EVENT_IOC_SET_OUTPUT, (uintptr_t)ring->fd);
 	if (result)
 		return hl_error_os(-result, "connecting %s to its buffer", planned->event->name);
 	uint32_t *known_slot = hl_map_insert(&opened->slots_by_id, id);
@@ -99,44 +98,22 @@ static struct hl_error *open_plan_at(struct hl_opened *opened, size_t task_index
 	HL_TRY_ALLOC(hl_vec_reserve(&opened->instances, opened->instances.count + count));
 	for (size_t i = 0; i < count; i++) {
 		struct hl_planned_event *planned = &opened->plan->events.items[i];
-		struct hl_event_place place = hl_target_place(target, task_index, target->online.numbers.items[cpu_index]);
+		struct hl_event_place place =
+			hl_target_place(target, task_index, target->online.numbers.items[cpu_index]);
 		if (!choose_place(target, planned, task_index, &place))
 			continue;
 		int fd = open_in_group(opened, planned, &place);
 		if (fd < 0 && is_excusable(target, -fd))
 			return NULL;
 		if (fd < 0)
-			return hl_refusal_explain(opened->setup->kernel, -fd, planned->event->name, &planned->attr, &place);
+			return hl_refusal_explain(opened->setup->kernel, -fd, planned->event->name,
+						  &planned->attr, &place);
 		opened->latest_fds.items[i] = fd;
-		const struct hl_ring *ring = hl_rings_get(opened->rings, cpu_index, planned->role == HL_ROLE_TRACKER);
+		const struct hl_ring *ring =
+			hl_rings_get(opened->rings, cpu_index, planned->role == HL_ROLE_TRACKER);
 		struct instance *instance = &opened->instances.items[opened->instances.count++];
-		*instance = (struct instance){ planned, ring, fd };
-		HL_TRY(connect_instance(opened, instance, (uint32_t)(cpu_index * count + i)));
-	}
-	return NULL;
-}
-
-/* Thousands of threads need more events than a process may have descriptors. A mapping of its ring keeps an
- * event alive just as well, and takes no more memory. It cannot be switched on later, so it starts now. */
-static void park(struct hl_opened *opened, struct instance *instance)
-{
-	void *memory = mmap(NULL, instance->ring->mapped_size, PROT_READ | PROT_WRITE, MAP_SHARED, instance->fd, 0);
-	if (memory == MAP_FAILED)
-		return;
-	control(opened, instance->fd, PERF_EVENT_IOC_ENABLE, 0);
-	close(instance->fd);
-	*instance = (struct instance){ instance->planned, instance->ring, -1, memory };
-}
-
-static struct hl_error *open_task(struct hl_opened *opened, size_t task_index)
-{
-	const struct hl_sampler_setup *setup = opened->setup;
-	for (size_t cpu_index = 0; cpu_index < setup->target->online.numbers.count; cpu_index++) {
-		size_t first = opened->instances.count;
-		HL_TRY(open_plan_at(opened, task_index, cpu_index));
-		bool is_short_of_descriptors = first > setup->file_limit / 2;
-		for (size_t i = first; is_short_of_descriptors && i < opened->instances.count; i++)
-			park(opened, &opened->instances.items[i]);
+		*instance = (struct instance){ planned, fd };
+		HL_TRY(connect_instance(opened, instance, ring, (uint32_t)(cpu_index * count + i)));
 	}
 	return NULL;
 }
@@ -148,15 +125,18 @@ static struct hl_error *open_tasks(struct hl_opened *opened)
 	size_t done = 0;
 	for (int pass = 0; pass < MAX_ATTACH_PASSES && done < target->tasks.ids.count; pass++) {
 		opened->may_echo = pass > 0;
-		for (; done < target->tasks.ids.count; done++)
-			HL_TRY(open_task(opened, done));
+		for (; done < target->tasks.ids.count; done++) {
+			for (size_t cpu_index = 0; cpu_index < target->online.numbers.count; cpu_index++)
+				HL_TRY(open_plan_at(opened, done, cpu_index));
+		}
 		HL_TRY(hl_target_find_new_threads(target));
 	}
 	if (opened->instances.count)
 		return NULL;
-	return hl_error_new(HL_NOT_FOUND, target->skips_forbidden
-						  ? "none of that user's processes may be watched; run as root"
-						  : "the process has ended");
+	return hl_error_new(HL_NOT_FOUND,
+			    target->skips_forbidden
+				    ? "none of that user's processes may be watched; run as root"
+				    : "the process has ended");
 }
 
 struct hl_error *hl_opened_create(const struct hl_sampler_setup *setup, struct hl_plan *plan,
@@ -175,12 +155,8 @@ void hl_opened_destroy(struct hl_opened *opened)
 {
 	if (!opened)
 		return;
-	hl_vec_foreach (instance, &opened->instances) {
-		if (instance->parked)
-			munmap(instance->parked, instance->ring->mapped_size);
-		else
-			close(instance->fd);
-	}
+	hl_vec_foreach (instance, &opened->instances)
+		close(instance->fd);
 	hl_vec_deinit(&opened->instances);
 	hl_vec_deinit(&opened->latest_fds);
 	hl_map_deinit(&opened->slots_by_id);
@@ -192,7 +168,7 @@ struct hl_error *hl_opened_enable(struct hl_opened *opened)
 {
 	hl_vec_foreach (instance, &opened->instances) {
 		const struct perf_event_attr *attr = &instance->planned->attr;
-		if (instance->parked || !attr->disabled || attr->enable_on_exec)
+		if (!attr->disabled || attr->enable_on_exec)
 			continue;
 		int result = control(opened, instance->fd, PERF_EVENT_IOC_ENABLE, 0);
 		if (result)
@@ -203,10 +179,8 @@ struct hl_error *hl_opened_enable(struct hl_opened *opened)
 
 void hl_opened_disable(struct hl_opened *opened)
 {
-	hl_vec_foreach (instance, &opened->instances) {
-		if (!instance->parked)
-			control(opened, instance->fd, PERF_EVENT_IOC_DISABLE, 0);
-	}
+	hl_vec_foreach (instance, &opened->instances)
+		control(opened, instance->fd, PERF_EVENT_IOC_DISABLE, 0);
 }
 
 uint64_t hl_opened_lost(const struct hl_opened *opened)
@@ -216,7 +190,7 @@ uint64_t hl_opened_lost(const struct hl_opened *opened)
 		struct {
 			uint64_t value, id, lost;
 		} counts;
-		if (!instance->parked && (instance->planned->attr.read_format & PERF_FORMAT_LOST) &&
+		if ((instance->planned->attr.read_format & PERF_FORMAT_LOST) &&
 		    read(instance->fd, &counts, sizeof counts) == sizeof counts)
 			total += counts.lost;
 	}
@@ -253,7 +227,8 @@ bool hl_opened_is_echo(struct hl_opened *opened, const struct perf_event_header 
 	if (HL_LIKELY(!opened->may_echo) || header->type == PERF_RECORD_LOST)
 		return false;
 	struct hl_record record;
-	HL_OWNED(hl_error) *damaged = hl_record_parse(opened->setup->recording, header, header->size, &record);
+	HL_OWNED(hl_error) *damaged =
+		hl_record_parse(opened->setup->recording, header, header->size, &record);
 	if (damaged)
 		return false;
 	struct hl_sample_id origin = origin_of(&record);

@@ -18,7 +18,6 @@ struct perf_sampler {
 	struct hl_opened *opened;
 	struct hl_waits *waits;
 	struct hl_out built; /* records of our own making, on their way to the queue */
-	bool is_enabled;
 	uint64_t reported_lost;
 };
 
@@ -89,7 +88,6 @@ static struct hl_error *describe_waits(struct perf_sampler *self)
 static struct hl_error *enable(struct hl_sampler *sampler)
 {
 	struct perf_sampler *self = (struct perf_sampler *)sampler;
-	self->is_enabled = true;
 	HL_TRY(hl_opened_enable(self->opened));
 	return self->waits ? describe_waits(self) : NULL;
 }
@@ -97,8 +95,7 @@ static struct hl_error *enable(struct hl_sampler *sampler)
 static struct hl_error *take_record(void *context, const struct perf_event_header *record)
 {
 	struct perf_sampler *self = context;
-	if ((record->type == PERF_RECORD_SAMPLE && !self->is_enabled) ||
-	    hl_opened_is_echo(self->opened, record))
+	if (hl_opened_is_echo(self->opened, record))
 		return NULL;
 	if (record->type == PERF_RECORD_LOST)
 		self->reported_lost += ((const struct hl_lost_record *)(record + 1))->count;
