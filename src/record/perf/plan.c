@@ -170,7 +170,8 @@ static bool set_privilege(const struct planner *planner, struct hl_planned_event
 	}
 	if (planner->sampling->user_only || must_narrow) {
 		planned->attr.exclude_user = 0;
-		planned->attr.exclude_kernel = planned->attr.exclude_hv = 1;
+		planned->attr.exclude_kernel = 1;
+		planned->attr.exclude_hv |= must_narrow;
 	}
 	return must_narrow;
 }
@@ -329,7 +330,8 @@ static struct hl_error *add_tracker(struct planner *planner)
 	/* It runs from the start, whenever the sampling begins. */
 	attr.disabled = attr.enable_on_exec = planner->setup->target->kind == HL_TARGET_COMMAND;
 	attr.mmap = attr.mmap2 = attr.build_id = attr.comm = attr.comm_exec = attr.task = 1;
-	attr.mmap_data = !!(planner->sampling->extra_fields & PERF_SAMPLE_ADDR);
+	/* perf finds the unwind tables for raw stacks through the data mappings. */
+	attr.mmap_data = (planner->sampling->extra_fields & PERF_SAMPLE_ADDR) || planner->sampling->raw_stacks;
 	attr.ksymbol = planner->may_see_kernel;
 	attr.cgroup = planner->sampling->all_cgroups;
 	return add_unselected(planner, HL_ROLE_TRACKER, &attr, planner->plan->events.items[0].event);
