@@ -116,6 +116,8 @@ static struct hl_error *start_outwards(struct hl_tree_builder *builder, uint32_t
 			continue;
 		struct hl_weight weight = contexts[at].total;
 		if (!options->self_only && contexts[at].enclosing != HL_NO_ID) {
+			if (is_ending && options->shape == HL_TREE_CALLERS)
+				continue;
 			struct hl_weight *taken = hl_map_insert(&further_in, contexts[at].enclosing);
 			HL_TRY_ALLOC(taken);
 			hl_weight_add(taken, weight);
@@ -130,11 +132,16 @@ static struct hl_error *start_outwards(struct hl_tree_builder *builder, uint32_t
 	return NULL;
 }
 
+static bool goes_outwards(const struct hl_tree_options *options)
+{
+	return options->shape == HL_TREE_CALLERS || options->shape == HL_TREE_BOTTOM_UP;
+}
+
 static struct hl_error *start_row(struct hl_tree_builder *builder, const struct hl_row *row,
 				  const struct hl_tree_options *options)
 {
 	uint32_t first = builder->table->contexts->first_in_row.items[row->id];
-	if (options->shape == HL_TREE_CALLERS)
+	if (goes_outwards(options))
 		return start_outwards(builder, first, options);
 	for (uint32_t at = first; at != HL_NO_ID; at = builder->contexts[at].next_in_row)
 		HL_TRY(start_inwards(builder, at, options));
@@ -157,7 +164,7 @@ static struct hl_error *move_on(struct hl_tree_builder *builder, struct strand s
 static struct hl_error *start_all(struct hl_tree_builder *builder, const struct hl_tree_options *options)
 {
 	const struct hl_context_tree *tree = builder->table->contexts;
-	if (options->shape == HL_TREE_CALLERS) {
+	if (goes_outwards(options)) {
 		const struct hl_tree_options sampled = { .self_only = true };
 		hl_vec_foreach (first, &tree->first_in_row)
 			HL_TRY(start_outwards(builder, *first, &sampled));

@@ -7,6 +7,9 @@
 enum hl_tree_shape {
 	HL_TREE_CALLERS, /* from the row's innermost frame out */
 	HL_TREE_CALLEES, /* from its outermost frame in */
+	/* What perf calls callee order: as HL_TREE_CALLERS, but a stack that was sampled in the row itself
+	 * begins with the functions inlined there. */
+	HL_TREE_BOTTOM_UP,
 	/* What perf calls caller order: as HL_TREE_CALLEES, but a stack that was sampled in the row
 	 * itself is given whole, from the thread's entry. */
 	HL_TREE_TOP_DOWN,

@@ -284,7 +284,7 @@ struct hl_error *hl_graph_print(struct hl_graph_printer *printer, const struct h
 	const struct hl_table *table = printer->table;
 	double min_share = printer->style->min_percent / 100;
 	struct hl_tree_options options = {
-		.shape = table->options.innermost_first ? HL_TREE_CALLERS : HL_TREE_TOP_DOWN,
+		.shape = table->options.innermost_first ? HL_TREE_BOTTOM_UP : HL_TREE_TOP_DOWN,
 		.self_only = !table->options.children,
 	};
 	if (is_fractal(printer))
