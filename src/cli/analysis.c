@@ -100,6 +100,8 @@ static struct hl_error *begin_input(struct reading *reading)
 
 static struct hl_error *end_input(struct reading *reading, uint64_t lost_samples)
 {
+	const char *machine = reading->input.recording->arch;
+	reading->analysis->arch = machine ? hl_arch_by_name(machine) : NULL;
 	if (reading->profile)
 		HL_TRY(hl_profile_end_input(reading->profile, lost_samples));
 	return reading->visitor.end ? reading->visitor.end(reading->visitor.context, &reading->input) : NULL;

@@ -1,6 +1,7 @@
 /* What the commands that read recordings share: their options, and the steps from files to hits. */
 #pragma once
 
+#include "arch/arch.h"
 #include "cli/command.h"
 #include "profile/filter.h"
 #include "profile/names.h"
@@ -34,6 +35,7 @@ struct hl_analysis {
 	struct hl_frames frames;
 	struct hl_names *names;
 	struct hl_filter *filter;
+	const struct hl_arch *arch; /* of the last input that was read, or NULL if unknown */
 };
 
 struct hl_error *hl_analysis_create(struct hl_cli *cli, const struct hl_analysis_settings *settings,

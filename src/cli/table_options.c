@@ -98,6 +98,7 @@ static struct hl_error *parse_widths(void *field, const char *value)
 
 const struct hl_option hl_table_options[] = {
 	{ 0, "stdio", HL_OPTION_FLAG, FIELD(stdio), NULL, "print text, even on a terminal" },
+	{ 0, "tui", HL_OPTION_IGNORED },
 	{ 's', "sort", HL_OPTION_CUSTOM, FIELD(keys), "KEYS",
 	  "make a row for each comm, pid, tid, tgid, cpu, cgroup, host, dso, sym, srcline, srcfile or parent",
 	  parse_keys },
@@ -114,6 +115,12 @@ const struct hl_option hl_table_options[] = {
 	HL_END_OF_LIST,
 };
 
+const struct hl_sort_keys *hl_table_settings_keys(const struct hl_table_settings *settings)
+{
+	static const struct hl_sort_keys default_keys = { { HL_SORT_COMM, HL_SORT_DSO, HL_SORT_SYMBOL }, 3 };
+	return settings->keys.count ? &settings->keys : &default_keys;
+}
+
 bool hl_table_settings_need_lines(const struct hl_table_settings *settings)
 {
 	return hl_sort_keys_need_lines(&settings->keys) || settings->calls != HL_CALLS_BY_FUNCTION;
@@ -123,7 +130,7 @@ struct hl_table_options hl_table_settings_apply(const struct hl_table_settings *
 {
 	bool children = has_stacks && hl_chosen(settings->children, true);
 	return (struct hl_table_options){
-		.keys = settings->keys,
+		.keys = *hl_table_settings_keys(settings),
 		.children = children,
 		.trees = has_stacks && settings->style.graph.layout != HL_GRAPH_NONE,
 		.calls = settings->calls,

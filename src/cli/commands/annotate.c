@@ -2,7 +2,7 @@
 
 #include "annotate/find.h"
 #include "base/text.h"
-#include "cli/analysis.h"
+#include "cli/browsing.h"
 #include "view/text/annotation.h"
 
 enum { DEFAULT_FUNCTION_COUNT = 10 };
@@ -59,6 +59,7 @@ static const struct hl_option options[] = {
 	{ 0, "percent-limit", HL_OPTION_REAL, FIELD(percent_limit), "PERCENT",
 	  "with no SYMBOL, all functions with this share, not just the hottest ten" },
 	{ 0, "stdio", HL_OPTION_FLAG, FIELD(stdio), NULL, "print text, also on a terminal" },
+	{ 0, "tui", HL_OPTION_IGNORED },
 	{ 0, "stdio2", HL_OPTION_FLAG, FIELD(stdio) },
 	{ 0, "source-only", HL_OPTION_FLAG, FIELD(source_only), NULL,
 	  "show the source with each line's cost, and no instructions" },
@@ -232,11 +233,23 @@ static struct hl_error *settle(struct hl_cli *cli, struct settings *settings, ch
 	return NULL;
 }
 
-static struct hl_error *note_cpu(void *annotate, const struct hl_input *input)
+static struct hl_error *browse(struct hl_analysis *analysis, const struct settings *settings,
+			       const struct hl_profile *profile)
 {
-	const char *machine = input->recording->arch;
-	((struct hl_annotate_options *)annotate)->arch = machine ? hl_arch_by_name(machine) : NULL;
-	return NULL;
+	HL_CLEANUP(hl_sections_deinit) struct hl_sections sections = { 0 };
+	HL_TRY(hl_sections_find(profile, HL_GROUP_WALL_CLOCK, &sections));
+	if (!sections.list.count)
+		return hl_error_new(HL_NOT_FOUND, "there are no samples to annotate");
+	const struct hl_table_settings table = { .style = { .show_samples = settings->show_samples,
+							    .graph.min_percent = HL_DEFAULT_GRAPH_PERCENT } };
+	struct hl_browser_options browsing = hl_browsing_options(analysis, &table);
+	browsing.source.annotate = settings->annotate;
+	browsing.hides_source = settings->style.hide_source;
+	HL_OWNED(hl_browser) *browser = NULL;
+	HL_TRY(hl_browser_create(&browsing, &browser));
+	HL_TRY(hl_browser_show(browser, profile, &sections));
+	HL_TRY(hl_browser_start_in(browser, settings->symbol));
+	return hl_browser_run(browser);
 }
 
 static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **operands)
@@ -247,9 +260,13 @@ static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **opera
 	HL_OWNED(hl_profile) *profile = NULL;
 	HL_CLEANUP(hl_sections_deinit) struct hl_sections sections = { 0 };
 	HL_TRY(hl_analysis_create(cli, &settings->analysis, &analysis));
-	HL_TRY(hl_profile_create(0, &profile));
-	HL_TRY(hl_analysis_read_all(analysis, profile,
-				    &(struct hl_visitor){ .end = note_cpu, .context = &settings->annotate }));
+	bool asks_for_text = settings->stdio || settings->source_only || settings->output_directory;
+	bool browses = !asks_for_text && hl_terminal_is_usable();
+	HL_TRY(hl_profile_create(browses ? HL_BROWSER_DIMENSIONS : 0, &profile));
+	HL_TRY(hl_analysis_read_all(analysis, profile, NULL));
+	settings->annotate.arch = analysis->arch;
+	if (browses)
+		return browse(analysis, settings, profile);
 	HL_TRY(hl_sections_find(profile, hl_chosen(settings->group, true) ? HL_GROUP_ALL : HL_GROUP_NONE,
 				&sections));
 	return annotate_sections(analysis, settings, profile, &sections);

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "cli/browsing.h"
 #include "cli/report/counts.h"
 #include "view/text/report_json.h"
 
@@ -88,6 +89,28 @@ static struct hl_error *print_report(const struct hl_report_counts *counts, stru
 	return NULL;
 }
 
+static struct hl_table_options table_options(const void *counts, const struct hl_section *section)
+{
+	return hl_report_table_options(counts, section);
+}
+
+static struct hl_error *browse(const struct hl_report_counts *counts)
+{
+	struct hl_browser_options options = hl_browsing_options(counts->analysis, &counts->settings->table);
+	options.source.table_options = table_options;
+	options.source.context = counts;
+	HL_OWNED(hl_browser) *browser = NULL;
+	HL_TRY(hl_browser_create(&options, &browser));
+	HL_TRY(hl_browser_show(browser, counts->profile, &counts->sections));
+	return hl_browser_run(browser);
+}
+
+static bool asks_for_text(const struct hl_report_settings *settings)
+{
+	return settings->table.stdio || settings->json || settings->inspection.header ||
+	       settings->table.style.separator;
+}
+
 static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **operands)
 {
 	struct hl_report_settings *settings = raw_settings;
@@ -95,10 +118,16 @@ static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **opera
 	for (; *operands; operands++)
 		HL_TRY_ALLOC(hl_vec_push(&settings->analysis.inputs.strings, *operands));
 
+	if (hl_inspection_is_all(&settings->inspection))
+		return hl_inspect(cli, &settings->analysis, &settings->inspection);
+
+	bool browses = !asks_for_text(settings) && hl_terminal_is_usable();
 	HL_OWNED(hl_report_counts) *counts = NULL;
-	HL_TRY(hl_report_counts_create(cli, settings, false, &counts));
+	HL_TRY(hl_report_counts_create(cli, settings, browses, &counts));
 	if (!counts->sections.list.count)
 		hl_console_notice(&cli->console, "there are no samples to show");
+	else if (browses)
+		return browse(counts);
 	return print_report(counts, &cli->console.out);
 }
 
@@ -123,6 +152,7 @@ const struct hl_command hl_command_report = {
 			{ "What to read", hl_input_options, FIELD(analysis) },
 			{ "The table", hl_table_options, FIELD(table) },
 			{ "Call graphs, branches and formats", report_options, 0 },
+			{ "The file itself", hl_inspection_options, FIELD(inspection) },
 			{ "Stacks", hl_stack_options, FIELD(analysis) },
 			{ "Filters", hl_filter_options, FIELD(analysis) },
 			HL_END_OF_LIST,
@@ -131,13 +161,14 @@ const struct hl_command hl_command_report = {
 		   "hide-unresolved "
 		   "hierarchy ignore-callees ignore-vmlinux itrace mem-mode mmaps ns objdump percent-type "
 		   "percentage "
-		   "prefix prefix-strip pretty raw-trace samples show-cpu-utilization show-info "
+		   "prefix prefix-strip pretty raw-trace samples show-cpu-utilization "
 		   "show-on-off-events "
 		   "show-ref-call-graph socket-filter source stdio-color switch-off switch-on symbol-filter "
 		   "tasks "
 		   "threads time-quantum total-cycles verbose",
 	.takes_operands = true,
 	.settings_size = sizeof(struct hl_report_settings),
-	.defaults = &(const struct hl_report_settings){ .table = HL_DEFAULT_TABLE_SETTINGS },
+	.defaults = &(const struct hl_report_settings){ .table.style.graph.min_percent =
+								HL_DEFAULT_GRAPH_PERCENT },
 	.run = run,
 };

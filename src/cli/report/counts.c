@@ -1,8 +1,9 @@
 #include "cli/report/counts.h"
 
+#include "cli/browsing.h"
+
 #define DEFAULT_PARENT "^sys_|^do_page_fault"
 
-static const struct hl_sort_keys default_keys = { { HL_SORT_COMM, HL_SORT_DSO, HL_SORT_SYMBOL }, 3 };
 static const struct hl_sort_keys default_history_keys = { { HL_SORT_SRCLINE, HL_SORT_SYMBOL, HL_SORT_DSO },
 							  3 };
 static const struct hl_sort_keys default_branch_keys = {
@@ -33,6 +34,8 @@ static struct hl_error *settle(struct hl_report_settings *settings, bool for_bro
 					    "these sort keys are for a table of branches, which -b gives");
 		settings->branch_stack = HL_CHOICE_YES;
 	}
+	if (settings->json && settings->inspection.header)
+		return hl_error_new(HL_USAGE, "--header is text, and cannot go with --json");
 	table->style.no_comments = settings->quiet;
 	settings->analysis.wants_lines = hl_table_settings_need_lines(table);
 
@@ -69,6 +72,16 @@ static struct hl_error *trace_branches(void *context, const struct hl_input *inp
 	if (!hl_attr_has_branches(&hit->event->attr))
 		return NULL;
 	return hl_branch_history_trace(&counts->history, input->stream, hit);
+}
+
+static struct hl_error *print_header(void *context, const struct hl_input *input)
+{
+	const struct hl_report_counts *counts = context;
+	struct hl_console *console = &counts->analysis->cli->console;
+	if (counts->settings->inspection.header)
+		hl_console_page(console);
+	hl_inspection_print_header(&counts->settings->inspection, input->recording, &console->out);
+	return NULL;
 }
 
 static bool section_has_branches(const struct hl_report_counts *counts, const struct hl_section *section)
@@ -121,12 +134,12 @@ struct hl_error *hl_report_counts_create(struct hl_cli *cli, struct hl_report_se
 	if (sorts_by_parent(settings))
 		HL_TRY(compile_parent(counts));
 
-	const struct hl_sort_keys *keys = &settings->table.keys;
-	unsigned dimensions = hl_sort_keys_dimensions(keys->count ? keys : &default_keys) |
-			      (for_browser ? HL_BY_COMM | HL_BY_PID | HL_BY_TID : 0);
+	unsigned dimensions = hl_sort_keys_dimensions(hl_table_settings_keys(&settings->table)) |
+			      (for_browser ? HL_BROWSER_DIMENSIONS : 0);
 	struct hl_visitor visitor = {
 		.amend = settings->branch_history ? trace_branches : NULL,
 		.hit = settings->branch_stack != HL_CHOICE_NO ? count_branches : NULL,
+		.end = print_header,
 		.context = counts,
 	};
 	HL_TRY(hl_analysis_create(cli, &settings->analysis, &counts->analysis));
@@ -160,8 +173,8 @@ struct hl_table_options hl_report_table_options(const struct hl_report_counts *c
 	bool of_branches = hl_chosen(settings->branch_stack, has_branches);
 	struct hl_table_options options = hl_table_settings_apply(
 		&settings->table, !of_branches && hl_section_has_stacks(section, counts->profile));
-	if (!options.keys.count)
-		options.keys = of_branches ? default_branch_keys : default_keys;
+	if (of_branches && !settings->table.keys.count)
+		options.keys = default_branch_keys;
 	if (counts->has_parent)
 		hl_sort_keys_add(&options.keys, HL_SORT_PARENT);
 	options.trees &= !settings->json;

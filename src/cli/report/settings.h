@@ -1,15 +1,15 @@
 /* What `report` was asked for. */
 #pragma once
 
-#include "cli/analysis.h"
+#include "cli/inspection.h"
 #include "cli/table_options.h"
 
 struct hl_report_settings {
 	struct hl_analysis_settings analysis;
 	struct hl_table_settings table;
+	struct hl_inspection inspection;
 	enum hl_choice group, branch_stack;
 	const char *parent;
 	bool exclude_other, inverted, branch_history;
-	bool json, tui, quiet;
-	bool header, header_only, dump, stats;
+	bool json, quiet;
 };

@@ -239,7 +239,9 @@ struct hl_error *hl_report_print_section(const struct hl_profile *profile, const
 	if (table->options.trees && style->graph.layout != HL_GRAPH_NONE)
 		HL_TRY(hl_graph_printer_create(table, &style->graph, &graphs));
 	hl_vec_foreach (row, &table->rows) {
-		if (out->os_error || !hl_report_shows(style, table, *row))
+		bool is_past_limit =
+			style->max_rows && (uint64_t)(row - table->rows.items) == style->max_rows;
+		if (out->os_error || is_past_limit || !hl_report_shows(style, table, *row))
 			break;
 		print_row(&layout, *row, out);
 		if (graphs)

@@ -13,6 +13,7 @@ struct hl_report_style {
 	uint32_t widths[HL_REPORT_MAX_COLUMNS]; /* from the left; 0 fits the contents */
 	bool hidden[HL_SORT_KEY_COUNT];		/* keys that get no column */
 	double min_percent;			/* of a row */
+	uint64_t max_rows;			/* 0 for no limit */
 	struct hl_graph_style graph;
 };
 

@@ -1,19 +1,20 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "annotate/find.h"
 #include "view/tui/screen.h"
 
-#define MOVING_HELP                                           \
-	"Up Down k j\tmove\n"                                 \
+#define MOVING_HELP                                                                           \
+	"Up Down k j\tmove\n"                                                                 \
 	"PgUp PgDn Space\tmove by a page; also Ctrl-B, Ctrl-F, and by half, Ctrl-U, Ctrl-D\n" \
 	"Home End g G\tgo to the top or the bottom\n"
-#define LIVE_HELP                                 \
-	"f p\tpause, or go on\n"                  \
+#define LIVE_HELP                \
+	"f p\tpause, or go on\n" \
 	"z\tforget the samples taken so far\n"
-#define GENERAL_HELP                                               \
+#define GENERAL_HELP                                                \
 	"x\texplain what limits this profile, and how to cure it\n" \
-	"? F1\tshow this help\n"                                   \
-	"q\tleave this screen\n"                                   \
+	"? F1\tshow this help\n"                                    \
+	"q\tleave this screen\n"                                    \
 	"Q Ctrl-C\tquit\n"
 
 void hl_browser_say(struct hl_browser *browser, const char *format, ...)
@@ -89,6 +90,12 @@ struct hl_error *hl_browser_show(struct hl_browser *browser, const struct hl_pro
 	return hl_trust_measure(profile, browser->focus.source.names, &browser->trust);
 }
 
+void hl_browser_stop_live(struct hl_browser *browser)
+{
+	browser->options.is_live = false;
+	hl_browser_say(browser, "The run has ended. This is its last profile; q quits.");
+}
+
 struct hl_error *hl_screen_open(struct hl_browser *browser, const struct hl_screen_kind *kind,
 				struct hl_screen **out)
 {
@@ -107,11 +114,33 @@ static struct hl_error *reload(struct hl_screen *screen)
 	return screen->kind->reload(screen);
 }
 
-struct hl_error *hl_browser_start_in(struct hl_browser *browser, const struct hl_subject *subject)
+/* The first of the subjects that can be listed; the error is the first one's. */
+static struct hl_error *open_first(struct hl_browser *browser, const struct hl_subjects *subjects)
 {
-	HL_TRY(hl_open_code(browser, subject, NULL));
-	browser->base_count = browser->screens.count;
-	return reload(hl_vec_last(&browser->screens));
+	HL_OWNED(hl_error) *first_failure = NULL;
+	hl_vec_foreach (found, &subjects->list) {
+		HL_TRY(hl_open_code(browser, &found->subject, NULL));
+		HL_OWNED(hl_error) *failure = reload(hl_vec_last(&browser->screens));
+		if (!failure) {
+			browser->base_count = browser->screens.count;
+			return NULL;
+		}
+		close_front_screen(browser);
+		first_failure = first_failure ?: HL_TAKE(failure);
+	}
+	return HL_TAKE(first_failure)
+		       ?: hl_error_new(HL_NOT_FOUND, "no known function has samples to annotate");
+}
+
+struct hl_error *hl_browser_start_in(struct hl_browser *browser, const char *name)
+{
+	struct hl_annotator *annotator;
+	HL_AUTO_VEC struct hl_subjects subjects = { 0 };
+	HL_TRY(hl_focus_annotator(&browser->focus, &annotator));
+	if (annotator)
+		HL_TRY(name ? hl_find_named(annotator, name, &subjects)
+			    : hl_find_sampled(annotator, &subjects));
+	return open_first(browser, &subjects);
 }
 
 /* What went wrong with one request is a message, not the end of the browser. */
@@ -223,7 +252,8 @@ struct hl_error *hl_browser_press(struct hl_browser *browser, int key)
 	struct hl_screen *screen;
 	HL_TRY(front_screen(browser, &screen));
 	hl_browser_say(browser, "%s", "");
-	return survive(browser, browser->is_prompting ? edit_search(browser, screen, key) : dispatch(browser, screen, key));
+	return survive(browser, browser->is_prompting ? edit_search(browser, screen, key)
+						      : dispatch(browser, screen, key));
 }
 
 static struct hl_error *redraw(struct hl_browser *browser, struct hl_terminal *terminal)

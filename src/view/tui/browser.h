@@ -12,7 +12,7 @@ struct hl_browser_options {
 	const char *title; /* what is being looked at */
 	struct hl_focus_source source;
 	bool opens_top_down; /* by total, with callees; otherwise by own cost, with callers */
-	bool shows_samples;
+	bool shows_samples, hides_source;
 	double min_percent;	 /* of rows */
 	double min_call_percent; /* of its row */
 	bool is_live;
@@ -29,8 +29,11 @@ HL_DEFINE_OWNED(hl_browser)
  * must last, unchanged, until the next call. */
 struct hl_error *hl_browser_show(struct hl_browser *browser, const struct hl_profile *profile,
 				 const struct hl_sections *sections) HL_MUST_USE;
-/* Opens on a function's code, with the table one step back. */
-struct hl_error *hl_browser_start_in(struct hl_browser *browser, const struct hl_subject *subject) HL_MUST_USE;
+/* Opens on a function's code, with the table one step back. `name` is as for hl_find_named(), or NULL for
+ * the hottest function whose code can be had. */
+struct hl_error *hl_browser_start_in(struct hl_browser *browser, const char *name) HL_MUST_USE;
+/* No newer profile will come. */
+void hl_browser_stop_live(struct hl_browser *browser);
 /* Puts a message on the last line, until the next key. Safe from any thread. */
 void hl_browser_say(struct hl_browser *browser, const char *format, ...) HL_PRINTF(2, 3);
 

@@ -32,7 +32,9 @@ static struct piece first_piece(const struct hl_canvas *canvas, const char *text
 	if (*text >= ' ' && *text <= '~')
 		return (struct piece){ *text, 1, 1 };
 	wchar_t character = 0;
-	size_t size = canvas->is_unicode ? mbrtowc(&character, text, strnlen(text, MB_LEN_MAX), &(mbstate_t){ 0 }) : 0;
+	size_t size = canvas->is_unicode
+			      ? mbrtowc(&character, text, strnlen(text, MB_LEN_MAX), &(mbstate_t){ 0 })
+			      : 0;
 	int width = size && size <= MB_LEN_MAX ? wcwidth(character) : -1;
 	return width < 0 ? (struct piece){ 0, ESCAPE_WIDTH, 1 } : (struct piece){ character, width, size };
 }

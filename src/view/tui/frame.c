@@ -16,16 +16,18 @@ static void draw_title(const struct hl_browser *browser, struct hl_canvas *canva
 		hl_out_str(&state, browser->wishes.pause ? "  PAUSED" : "  live");
 	hl_out_char(&state, ' ');
 	if (hl_out_string(&state)) {
-		struct hl_pen right = hl_pen_take_last(&pen, hl_canvas_measure(canvas, state.data), HL_STYLE_TITLE);
+		struct hl_pen right =
+			hl_pen_take_last(&pen, hl_canvas_measure(canvas, state.data), HL_STYLE_TITLE);
 		hl_pen_text(&right, state.data);
 	}
 
 	hl_pen_text(&pen, " hotline  ");
 	if (section) {
-		hl_pen_printf(&pen, "%" PRIu64 " samples of %s", hl_section_total(section, focus->profile, 0).samples,
-			      section->name);
+		hl_pen_printf(&pen, "%" PRIu64 " samples of %s",
+			      hl_section_total(section, focus->profile, 0).samples, section->name);
 		if (focus->sections->list.count > 1)
-			hl_pen_printf(&pen, " (%zu/%zu, Tab)", focus->section + 1, focus->sections->list.count);
+			hl_pen_printf(&pen, " (%zu/%zu, Tab)", focus->section + 1,
+				      focus->sections->list.count);
 		hl_pen_text(&pen, "  ");
 	}
 	hl_pen_text(&pen, browser->options.title);

@@ -1,7 +1,7 @@
 /* A key is a character, or one of these. */
 #pragma once
 
-#define HL_CONTROL(letter) ((letter) & 0x1f)
+#define HL_CONTROL(letter) ((letter)&0x1f)
 
 enum hl_key {
 	HL_KEY_NONE = 0,

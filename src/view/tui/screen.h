@@ -62,7 +62,8 @@ static inline int hl_screen_height(const struct hl_canvas *canvas, int reserved)
 /* The screen's last row, which describes what is selected. */
 static inline struct hl_pen hl_screen_detail_pen(struct hl_canvas *canvas)
 {
-	return (struct hl_pen){ canvas, 1, canvas->height - HL_SCREEN_FOOT - 1, canvas->width, HL_STYLE_PLAIN };
+	return (struct hl_pen){ canvas, 1, canvas->height - HL_SCREEN_FOOT - 1, canvas->width,
+				HL_STYLE_PLAIN };
 }
 
 /* frame.c: the rows around a screen. */
@@ -76,16 +77,17 @@ struct hl_error *hl_open_threads(struct hl_browser *browser) HL_MUST_USE;
 struct hl_error *hl_open_code(struct hl_browser *browser, const struct hl_subject *subject,
 			      const struct hl_elf_vaddr *address) HL_MUST_USE;
 /* `text` is copied. A line that has a tab is a key and what it does. */
-struct hl_error *hl_open_text(struct hl_browser *browser, const char *heading, struct hl_out *text) HL_MUST_USE;
+struct hl_error *hl_open_text(struct hl_browser *browser, const char *heading, struct hl_out *text)
+	HL_MUST_USE;
 
 /* screens/common.c: the keys that the table and the flame graph share. Either of the last two, which say
  * what is selected, may be NULL. */
 struct hl_error *hl_press_common_key(struct hl_browser *browser, int key, const struct hl_function *function,
 				     const char *dso) HL_MUST_USE;
 
-#define HL_COMMON_KEYS_HELP                                   \
-	"a\tannotate the function\n"                          \
-	"V\tshow its whole name and its binary\n"             \
-	"d K\tzoom to its library, or to the kernel\n"        \
-	"T\tchoose a thread to zoom to\n"                     \
+#define HL_COMMON_KEYS_HELP                            \
+	"a\tannotate the function\n"                   \
+	"V\tshow its whole name and its binary\n"      \
+	"d K\tzoom to its library, or to the kernel\n" \
+	"T\tchoose a thread to zoom to\n"              \
 	"Tab Shift-Tab\tgo to the next or the previous event\n"

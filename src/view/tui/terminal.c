@@ -17,7 +17,8 @@
  * immediate. $ESCDELAY overrides it. */
 enum { ESCAPE_DELAY_MS = 50 };
 
-static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV };
+static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGABRT,
+				     SIGBUS, SIGFPE, SIGILL,  SIGSEGV };
 
 struct hl_terminal {
 	SCREEN *screen;
@@ -48,7 +49,8 @@ static void catch_signals(struct hl_terminal *terminal)
 	struct sigaction handler = { .sa_handler = rescue_and_die, .sa_flags = (int)SA_RESETHAND };
 	for (size_t i = 0; i < HL_COUNT_OF(fatal_signals); i++) {
 		struct sigaction before;
-		terminal->is_caught[i] = !sigaction(fatal_signals[i], NULL, &before) && before.sa_handler == SIG_DFL &&
+		terminal->is_caught[i] = !sigaction(fatal_signals[i], NULL, &before) &&
+					 before.sa_handler == SIG_DFL &&
 					 !sigaction(fatal_signals[i], &handler, NULL);
 	}
 }
@@ -90,7 +92,8 @@ static struct look look_of(enum hl_style style)
 	};
 	static const short hues[HL_FLAME_COLOURS / 2] = { COLOR_RED,  COLOR_YELLOW, COLOR_GREEN,
 							  COLOR_CYAN, COLOR_YELLOW, COLOR_GREEN };
-	static const short shades[HL_FLAME_COLOURS] = { 210, 217, 214, 215, 150, 114, 116, 152, 221, 228, 180, 187 };
+	static const short shades[HL_FLAME_COLOURS] = { 210, 217, 214, 215, 150, 114,
+							116, 152, 221, 228, 180, 187 };
 	if (style < HL_STYLE_FLAME)
 		return looks[style];
 	int colour = (int)style - HL_STYLE_FLAME;
@@ -135,8 +138,9 @@ struct hl_error *hl_terminal_create(struct hl_terminal **out)
 	catch_signals(terminal);
 	terminal->screen = newterm(NULL, stdout, terminal->input);
 	if (!terminal->screen)
-		return hl_error_new(HL_UNSUPPORTED,
-				    "this machine does not know the terminal in $TERM; try TERM=xterm, or --stdio");
+		return hl_error_new(
+			HL_UNSUPPORTED,
+			"this machine does not know the terminal in $TERM; try TERM=xterm, or --stdio");
 	prepare_rescue();
 	prepare_styles(terminal);
 	raw();
@@ -196,10 +200,18 @@ static int translate_function_key(wint_t code)
 		wint_t code;
 		enum hl_key key;
 	} keys[] = {
-		{ KEY_UP, HL_KEY_UP },	       { KEY_DOWN, HL_KEY_DOWN },	{ KEY_LEFT, HL_KEY_LEFT },
-		{ KEY_RIGHT, HL_KEY_RIGHT },   { KEY_PPAGE, HL_KEY_PAGE_UP },	{ KEY_NPAGE, HL_KEY_PAGE_DOWN },
-		{ KEY_HOME, HL_KEY_HOME },     { KEY_END, HL_KEY_END },		{ KEY_BTAB, HL_KEY_BACK_TAB },
-		{ KEY_ENTER, HL_KEY_ENTER },   { KEY_BACKSPACE, HL_KEY_BACKSPACE }, { KEY_F(1), HL_KEY_HELP },
+		{ KEY_UP, HL_KEY_UP },
+		{ KEY_DOWN, HL_KEY_DOWN },
+		{ KEY_LEFT, HL_KEY_LEFT },
+		{ KEY_RIGHT, HL_KEY_RIGHT },
+		{ KEY_PPAGE, HL_KEY_PAGE_UP },
+		{ KEY_NPAGE, HL_KEY_PAGE_DOWN },
+		{ KEY_HOME, HL_KEY_HOME },
+		{ KEY_END, HL_KEY_END },
+		{ KEY_BTAB, HL_KEY_BACK_TAB },
+		{ KEY_ENTER, HL_KEY_ENTER },
+		{ KEY_BACKSPACE, HL_KEY_BACKSPACE },
+		{ KEY_F(1), HL_KEY_HELP },
 	};
 	for (size_t i = 0; i < HL_COUNT_OF(keys); i++) {
 		if (keys[i].code == code)

@@ -1,6 +1,6 @@
 #include "view/tui/model/code.h"
 
-static struct hl_error *list_lines(struct hl_code *code)
+static struct hl_error *list_lines(struct hl_code_view *code)
 {
 	code->lines.count = 0;
 	for (uint32_t row = 0; row < code->listing->rows.count; row++) {
@@ -23,7 +23,7 @@ static int compare_heat(const void *left, const void *right, void *context)
 	return order ? order : HL_COMPARE(a, b);
 }
 
-struct hl_error *hl_code_load(struct hl_code *code, const struct hl_listing *listing)
+struct hl_error *hl_code_load(struct hl_code_view *code, const struct hl_listing *listing)
 {
 	bool is_first = !code->listing;
 	code->listing = listing;
@@ -43,29 +43,31 @@ struct hl_error *hl_code_load(struct hl_code *code, const struct hl_listing *lis
 	return NULL;
 }
 
-void hl_code_deinit(struct hl_code *code)
+void hl_code_deinit(struct hl_code_view *code)
 {
 	hl_vec_deinit(&code->lines);
 	hl_vec_deinit(&code->hottest);
 	hl_vec_deinit(&code->trail);
 }
 
-const struct hl_instruction *hl_code_instruction(const struct hl_code *code, size_t line)
+const struct hl_instruction *hl_code_instruction(const struct hl_code_view *code, size_t line)
 {
 	if (line >= code->lines.count || hl_code_row(code, line)->kind != HL_LISTING_INSTRUCTION)
 		return NULL;
 	return &code->listing->instructions.items[hl_code_row(code, line)->instruction];
 }
 
-size_t hl_code_line_of(const struct hl_code *code, uint32_t instruction)
+size_t hl_code_line_of(const struct hl_code_view *code, uint32_t instruction)
 {
 	const struct {
 		uint32_t row;
 	} *lines = (const void *)code->lines.items;
-	return hl_count_at_most(lines, code->lines.count, row, code->listing->instructions.items[instruction].row) - 1;
+	return hl_count_at_most(lines, code->lines.count, row,
+				code->listing->instructions.items[instruction].row) -
+	       1;
 }
 
-struct hl_weight hl_code_cost(const struct hl_code *code, size_t line)
+struct hl_weight hl_code_cost(const struct hl_code_view *code, size_t line)
 {
 	const struct hl_instruction *instruction = hl_code_instruction(code, line);
 	struct hl_weight cost = instruction ? *instruction->self : (struct hl_weight){ 0 };
@@ -79,18 +81,18 @@ struct hl_weight hl_code_cost(const struct hl_code *code, size_t line)
 	return cost;
 }
 
-void hl_code_select(struct hl_code *code, uint32_t instruction)
+void hl_code_select(struct hl_code_view *code, uint32_t instruction)
 {
 	if (instruction < code->listing->instructions.count)
 		hl_scroll_jump(&code->scroll, hl_code_line_of(code, instruction));
 }
 
-static uint32_t selected_instruction(const struct hl_code *code)
+static uint32_t selected_instruction(const struct hl_code_view *code)
 {
 	return code->lines.count ? hl_code_row(code, code->scroll.selected)->instruction : HL_NO_ID;
 }
 
-struct hl_error *hl_code_toggle_source(struct hl_code *code)
+struct hl_error *hl_code_toggle_source(struct hl_code_view *code)
 {
 	uint32_t instruction = selected_instruction(code);
 	code->hides_source = !code->hides_source;
@@ -99,13 +101,13 @@ struct hl_error *hl_code_toggle_source(struct hl_code *code)
 	return NULL;
 }
 
-void hl_code_select_hottest(struct hl_code *code)
+void hl_code_select_hottest(struct hl_code_view *code)
 {
 	if (code->hottest.count)
 		hl_code_select(code, code->hottest.items[0]);
 }
 
-void hl_code_select_next_hot(struct hl_code *code, bool backwards)
+void hl_code_select_next_hot(struct hl_code_view *code, bool backwards)
 {
 	size_t count = code->hottest.count;
 	size_t rank = 0;
@@ -117,7 +119,7 @@ void hl_code_select_next_hot(struct hl_code *code, bool backwards)
 		hl_code_select(code, code->hottest.items[(rank + (backwards ? count - 1 : 1)) % count]);
 }
 
-bool hl_code_search(struct hl_code *code, const char *text, size_t start, bool backwards)
+bool hl_code_search(struct hl_code_view *code, const char *text, size_t start, bool backwards)
 {
 	size_t count = code->lines.count;
 	for (size_t step = 0; step < count; step++) {
@@ -130,14 +132,14 @@ bool hl_code_search(struct hl_code *code, const char *text, size_t start, bool b
 	return false;
 }
 
-struct hl_error *hl_code_follow(struct hl_code *code)
+struct hl_error *hl_code_follow(struct hl_code_view *code)
 {
 	HL_TRY_ALLOC(hl_vec_push(&code->trail, selected_instruction(code)));
 	hl_code_select(code, hl_code_instruction(code, code->scroll.selected)->target.instruction);
 	return NULL;
 }
 
-bool hl_code_go_back(struct hl_code *code)
+bool hl_code_go_back(struct hl_code_view *code)
 {
 	if (!code->trail.count)
 		return false;

@@ -36,15 +36,16 @@ static struct hl_error *add_children(struct hl_flame *flame, struct hl_flame_box
 {
 	const struct hl_call_node *parent = &flame->tree.nodes.items[box.node];
 	uint64_t before = 0;
-	for (uint32_t child = parent->first_child; child < parent->first_child + parent->child_count; child++) {
+	for (uint32_t child = parent->first_child; child < parent->first_child + parent->child_count;
+	     child++) {
 		uint64_t period = flame->tree.nodes.items[child].total.period;
 		int start = (int)lround((double)before * cells_per_period);
 		before += period;
 		int end = (int)lround(HL_MIN((double)before * cells_per_period, box.width));
 		if ((double)period * cells_per_period < 1 || end <= start)
 			break;
-		HL_TRY_ALLOC(hl_vec_push(&flame->boxes,
-					 (struct hl_flame_box){ child, box.depth + 1, box.x + start, end - start }));
+		HL_TRY_ALLOC(hl_vec_push(&flame->boxes, (struct hl_flame_box){ child, box.depth + 1,
+									       box.x + start, end - start }));
 	}
 	return NULL;
 }
@@ -156,7 +157,8 @@ static int compare_nodes(const void *left, const void *right, void *context)
 	return order ? order : HL_COMPARE(a, b);
 }
 
-struct hl_error *hl_flame_search(const struct hl_flame *flame, const char *text, struct hl_flame_matches *matches)
+struct hl_error *hl_flame_search(const struct hl_flame *flame, const char *text,
+				 struct hl_flame_matches *matches)
 {
 	struct hl_call_node *nodes = flame->tree.nodes.items;
 	HL_AUTO_VEC HL_VEC(bool) is_covered = { 0 };

@@ -55,5 +55,5 @@ struct hl_flame_matches {
 };
 
 /* Replaces the contents of `matches`. */
-struct hl_error *hl_flame_search(const struct hl_flame *flame, const char *text, struct hl_flame_matches *matches)
-	HL_MUST_USE;
+struct hl_error *hl_flame_search(const struct hl_flame *flame, const char *text,
+				 struct hl_flame_matches *matches) HL_MUST_USE;

@@ -7,7 +7,8 @@ static void forget(struct hl_focus *focus)
 	focus->generation++;
 }
 
-void hl_focus_show(struct hl_focus *focus, const struct hl_profile *profile, const struct hl_sections *sections)
+void hl_focus_show(struct hl_focus *focus, const struct hl_profile *profile,
+		   const struct hl_sections *sections)
 {
 	forget(focus);
 	focus->profile = profile;
@@ -37,7 +38,8 @@ static struct hl_table_options table_options(const struct hl_focus *focus)
 {
 	const struct hl_section *section = hl_focus_section(focus);
 	struct hl_table_options options = focus->source.table_options(focus->source.context, section);
-	options.children = options.trees = !options.branches && hl_section_has_stacks(section, focus->profile);
+	options.children = options.trees =
+		!options.branches && hl_section_has_stacks(section, focus->profile);
 	return options;
 }
 

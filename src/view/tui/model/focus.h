@@ -7,7 +7,8 @@
 
 struct hl_focus_source {
 	struct hl_names *names;
-	/* The keys and other options for a section's table. Totals and trees are added where it has stacks. */
+	/* The keys and other options for a section's table. Totals and trees are added where it has stacks.
+	 */
 	struct hl_table_options (*table_options)(const void *context, const struct hl_section *section);
 	const void *context;
 	struct hl_annotate_options annotate;
@@ -34,7 +35,8 @@ struct hl_focus {
 };
 
 /* Both must last, unchanged, until the next call. */
-void hl_focus_show(struct hl_focus *focus, const struct hl_profile *profile, const struct hl_sections *sections);
+void hl_focus_show(struct hl_focus *focus, const struct hl_profile *profile,
+		   const struct hl_sections *sections);
 void hl_focus_deinit(struct hl_focus *focus);
 
 /* NULL if there are no samples; then so are the table and the annotator. */
@@ -49,7 +51,8 @@ void hl_focus_next_section(struct hl_focus *focus, bool backwards);
 struct hl_error *hl_focus_threads(const struct hl_focus *focus, bool within_rows, struct hl_table **out)
 	HL_MUST_USE;
 /* `thread` is the key of one of those rows, or NULL for all threads. */
-struct hl_error *hl_focus_zoom_thread(struct hl_focus *focus, const struct hl_context_key *thread) HL_MUST_USE;
+struct hl_error *hl_focus_zoom_thread(struct hl_focus *focus, const struct hl_context_key *thread)
+	HL_MUST_USE;
 /* Zooms to the thread in which a row of the table cost most. */
 struct hl_error *hl_focus_zoom_thread_of(struct hl_focus *focus, const struct hl_row *row) HL_MUST_USE;
 void hl_focus_zoom_library(struct hl_focus *focus, const char *dso, bool only_kernel);

@@ -29,7 +29,8 @@ static enum hl_sort_key choose_main_key(const struct hl_sort_keys *keys)
 	return keys->items[0];
 }
 
-/* Adds one key's value to the identity of each row, and gives the key a column if that would say something. */
+/* Adds one key's value to the identity of each row, and gives the key a column if that would say something.
+ */
 static struct hl_error *load_key(struct hl_outline *outline, enum hl_sort_key key)
 {
 	HL_AUTO_OUT struct hl_out text = { 0 };
@@ -51,7 +52,8 @@ static struct hl_error *load_key(struct hl_outline *outline, enum hl_sort_key ke
 		const struct hl_function *function = hl_row_key_function(&row->row->key, key);
 		if (function)
 			row->identity = mix(row->identity, function->id);
-		HL_TRY_ALLOC(row->name = hl_arena_strdup(&outline->arena, text.data + (function ? MODE_MARK_SIZE : 0)));
+		HL_TRY_ALLOC(row->name = hl_arena_strdup(&outline->arena,
+							 text.data + (function ? MODE_MARK_SIZE : 0)));
 	}
 	if (varies && key != outline->main_key)
 		HL_TRY_ALLOC(hl_vec_push(&outline->columns, column));
@@ -153,7 +155,8 @@ static struct hl_error *queue_children(struct hl_outline *outline, const struct 
 		struct hl_outline_line child = {
 			.row = line->row,
 			.node = node,
-			.identity = mix(line->identity, hl_pair_key(outline->shows_callees, node->place->function->id)),
+			.identity = mix(line->identity,
+					hl_pair_key(outline->shows_callees, node->place->function->id)),
 			.continues = node->total.samples == fork->total.samples,
 		};
 		if (outline->table->options.calls != HL_CALLS_BY_FUNCTION)
@@ -199,16 +202,18 @@ static int compare_rows(const void *left, const void *right, void *order)
 {
 	const struct hl_outline_row *a = *(struct hl_outline_row *const *)left;
 	const struct hl_outline_row *b = *(struct hl_outline_row *const *)right;
-	int result = *(enum hl_outline_order *)order == HL_ORDER_NAME ?
-			     strcmp(a->name, b->name) :
-			     HL_COMPARE(b->row->costs->self.period, a->row->costs->self.period);
+	int result = *(enum hl_outline_order *)order == HL_ORDER_NAME
+			     ? strcmp(a->name, b->name)
+			     : HL_COMPARE(b->row->costs->self.period, a->row->costs->self.period);
 	return result ? result : HL_COMPARE(a, b);
 }
 
-static bool is_shown(const struct hl_outline *outline, const struct hl_focus *focus, struct hl_outline_row *row)
+static bool is_shown(const struct hl_outline *outline, const struct hl_focus *focus,
+		     struct hl_outline_row *row)
 {
 	const struct hl_outline_line line = { row };
-	return hl_percent(row->row->costs->total.period, outline->table->totals->period) >= outline->min_percent &&
+	return hl_percent(row->row->costs->total.period, outline->table->totals->period) >=
+		       outline->min_percent &&
 	       hl_focus_includes(focus, hl_outline_dso(&line), hl_outline_function(&line)) &&
 	       (!outline->filter || strcasestr(row->name, outline->filter));
 }
@@ -225,8 +230,8 @@ struct hl_error *hl_outline_arrange(struct hl_outline *outline, const struct hl_
 	}
 	outline->shown_rows = outline->shown.count;
 	if (outline->shown.count && outline->order != HL_ORDER_TOTAL)
-		qsort_r(outline->shown.items, outline->shown.count, sizeof(struct hl_outline_row *), compare_rows,
-			&outline->order);
+		qsort_r(outline->shown.items, outline->shown.count, sizeof(struct hl_outline_row *),
+			compare_rows, &outline->order);
 	return list_lines(outline);
 }
 
@@ -236,7 +241,8 @@ struct hl_error *hl_outline_fold(struct hl_outline *outline, enum hl_fold fold, 
 	if (!selected || selected->fold == HL_FOLD_NONE)
 		return NULL;
 	outline->unlisted.count = 0;
-	for (struct hl_outline_line line = *selected;; line = outline->unlisted.items[--outline->unlisted.count]) {
+	for (struct hl_outline_line line = *selected;;
+	     line = outline->unlisted.items[--outline->unlisted.count]) {
 		enum hl_fold *chosen = hl_map_insert(&outline->folds, line.identity);
 		HL_TRY_ALLOC(chosen);
 		*chosen = fold;

@@ -13,7 +13,7 @@ struct code_screen {
 	struct hl_subject subject; /* its names are in `arena`, as it outlives annotators */
 	struct hl_arena arena;
 	struct hl_listing *listing;
-	struct hl_code code;
+	struct hl_code_view code;
 	uint64_t whole; /* the function's period, with what it calls */
 	enum unit unit;
 	bool shows_offsets;
@@ -55,18 +55,21 @@ static int place_width(const struct code_screen *self)
 {
 	if (!self->listing->instructions.count)
 		return MIN_PLACE_WIDTH;
-	int digits = 16 - __builtin_clzll(shown_address(self, &hl_vec_last(&self->listing->instructions)) | 1) / 4;
+	int digits =
+		16 - __builtin_clzll(shown_address(self, &hl_vec_last(&self->listing->instructions)) | 1) / 4;
 	return HL_MAX(digits, MIN_PLACE_WIDTH);
 }
 
-static void draw_cost(const struct code_screen *self, struct hl_pen *pen, struct hl_weight cost, uint64_t whole)
+static void draw_cost(const struct code_screen *self, struct hl_pen *pen, struct hl_weight cost,
+		      uint64_t whole)
 {
 	double percent = hl_percent(cost.period, whole);
 	struct hl_pen part = hl_pen_take(pen, cost_width(self), hl_heat_style(percent));
 	if (cost.samples && self->unit == PERCENT)
 		hl_pen_printf(&part, "%*.2f%%", COST_WIDTH - 1, percent);
 	else if (cost.samples)
-		hl_pen_printf(&part, "%*" PRIu64, cost_width(self), self->unit == SAMPLES ? cost.samples : cost.period);
+		hl_pen_printf(&part, "%*" PRIu64, cost_width(self),
+			      self->unit == SAMPLES ? cost.samples : cost.period);
 }
 
 /* This line's part of the line from the selected jump to its target. */
@@ -135,10 +138,12 @@ static void draw_line(const struct code_screen *self, size_t line, struct hl_pen
 		draw_source(self, line, &pen);
 	} else {
 		hl_pen_take(&pen, place_width(self) + 1, pen.style);
-		hl_pen_styled(&pen, row->kind == HL_LISTING_LABEL ? HL_STYLE_ACCENT : HL_STYLE_FAINT, row->text);
+		hl_pen_styled(&pen, row->kind == HL_LISTING_LABEL ? HL_STYLE_ACCENT : HL_STYLE_FAINT,
+			      row->text);
 	}
 	highlight.style = line == self->code.scroll.selected ? HL_STYLE_SELECTED : HL_STYLE_MATCH;
-	if (line == self->code.scroll.selected || (*self->screen.search && strcasestr(row->text, self->screen.search)))
+	if (line == self->code.scroll.selected ||
+	    (*self->screen.search && strcasestr(row->text, self->screen.search)))
 		hl_pen_restyle(&highlight);
 }
 
@@ -169,7 +174,8 @@ static void draw_detail(const struct code_screen *self, struct hl_canvas *canvas
 	if (row->kind != HL_LISTING_SOURCE)
 		return;
 	if (row->file->is_newer || !row->file->was_found)
-		hl_pen_styled(&pen, HL_STYLE_HOT, row->file->is_newer ? "newer than the binary: " : "not found: ");
+		hl_pen_styled(&pen, HL_STYLE_HOT,
+			      row->file->is_newer ? "newer than the binary: " : "not found: ");
 	pen.style = HL_STYLE_FAINT;
 	hl_pen_printf(&pen, "%s:%" PRIu32, row->file->path, row->line);
 }
@@ -181,14 +187,17 @@ static struct hl_error *draw(struct hl_screen *screen, struct hl_canvas *canvas)
 	hl_scroll_fit(scroll, self->code.lines.count, hl_screen_height(canvas, 2));
 	draw_heading(self, canvas);
 	for (size_t line = scroll->top; line < hl_scroll_bottom(scroll); line++)
-		draw_line(self, line, hl_pen_on_row(canvas, HL_SCREEN_TOP + 1 + (int)(line - scroll->top), HL_STYLE_PLAIN));
+		draw_line(
+			self, line,
+			hl_pen_on_row(canvas, HL_SCREEN_TOP + 1 + (int)(line - scroll->top), HL_STYLE_PLAIN));
 	draw_detail(self, canvas);
 	return NULL;
 }
 
 static struct hl_error *follow(struct code_screen *self)
 {
-	const struct hl_instruction *instruction = hl_code_instruction(&self->code, self->code.scroll.selected);
+	const struct hl_instruction *instruction =
+		hl_code_instruction(&self->code, self->code.scroll.selected);
 	if (!instruction || (instruction->flow != HL_FLOW_JUMP && instruction->flow != HL_FLOW_CALL))
 		return hl_error_new(HL_USAGE, "this is not a jump or a call");
 	const struct hl_target *target = &instruction->target;
@@ -216,7 +225,7 @@ static struct hl_error *searched(struct hl_screen *screen)
 static struct hl_error *press(struct hl_screen *screen, int key)
 {
 	struct code_screen *self = (struct code_screen *)screen;
-	struct hl_code *code = &self->code;
+	struct hl_code_view *code = &self->code;
 	switch (key) {
 	case HL_KEY_ENTER:
 	case HL_KEY_RIGHT:
@@ -288,6 +297,8 @@ struct hl_error *hl_open_code(struct hl_browser *browser, const struct hl_subjec
 	HL_TRY(hl_screen_open(browser, &kind, &screen));
 	struct code_screen *self = (struct code_screen *)screen;
 	self->subject = *subject;
+	self->unit = browser->options.shows_samples ? SAMPLES : PERCENT;
+	self->code.hides_source = browser->options.hides_source;
 	self->has_start = address;
 	if (address)
 		self->start = *address;

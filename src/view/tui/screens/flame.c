@@ -67,7 +67,8 @@ static void draw_detail(struct flame_screen *self, struct hl_canvas *canvas)
 	struct hl_pen pen = hl_screen_detail_pen(canvas);
 	pen.style = HL_STYLE_ACCENT;
 	if (*self->screen.search)
-		hl_pen_printf(&pen, "%.2f%% match '%s'  ", hl_percent(self->matches.period, whole), self->screen.search);
+		hl_pen_printf(&pen, "%.2f%% match '%s'  ", hl_percent(self->matches.period, whole),
+			      self->screen.search);
 	pen.style = HL_STYLE_STRONG;
 	hl_pen_printf(&pen, "%.2f%%  ", hl_percent(node->total.period, whole));
 	hl_pen_styled(&pen, HL_STYLE_PLAIN, name_of(self, node));
@@ -82,7 +83,8 @@ static struct hl_error *draw(struct hl_screen *screen, struct hl_canvas *canvas)
 	struct flame_screen *self = (struct flame_screen *)screen;
 	struct hl_flame *flame = &self->flame;
 	HL_TRY(hl_flame_fit(flame, canvas->width));
-	hl_scroll_fit(&self->scroll, (size_t)hl_vec_last(&flame->boxes).depth + 1, hl_screen_height(canvas, 1));
+	hl_scroll_fit(&self->scroll, (size_t)hl_vec_last(&flame->boxes).depth + 1,
+		      hl_screen_height(canvas, 1));
 	/* What a call leads to matters more than where it came from, so the selection stays high. */
 	size_t depth = flame->boxes.items[flame->selected].depth;
 	self->scroll.top = depth - HL_MIN(depth, self->scroll.height / 3);
@@ -127,8 +129,8 @@ static struct hl_error *follow_scroll(struct flame_screen *self)
 	size_t to = self->scroll.selected;
 	if (!to)
 		return hl_flame_select(&self->flame, 0);
-	return to < from ? move_by(&self->flame, HL_FLAME_TO_PARENT, from - to) :
-			   move_by(&self->flame, HL_FLAME_TO_CHILD, to - from);
+	return to < from ? move_by(&self->flame, HL_FLAME_TO_PARENT, from - to)
+			 : move_by(&self->flame, HL_FLAME_TO_CHILD, to - from);
 }
 
 static struct hl_error *press(struct hl_screen *screen, int key)
@@ -161,7 +163,8 @@ static struct hl_error *press(struct hl_screen *screen, int key)
 	case 'n':
 		if (!self->matches.nodes.count)
 			return hl_error_new(HL_NOT_FOUND, "nothing matches; / searches");
-		return hl_flame_select(flame, self->matches.nodes.items[self->next_match++ % self->matches.nodes.count]);
+		return hl_flame_select(
+			flame, self->matches.nodes.items[self->next_match++ % self->matches.nodes.count]);
 	case 't':
 		return hl_open_threads(screen->browser);
 	default:

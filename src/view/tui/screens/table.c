@@ -37,11 +37,13 @@ static struct hl_error *reload(struct hl_screen *screen)
 }
 
 /* Takes the next of the other keys' columns from the right of `pen`; it is empty if there is no room. */
-static struct hl_pen take_column(struct hl_pen *pen, const struct hl_outline_column *column, enum hl_style style)
+static struct hl_pen take_column(struct hl_pen *pen, const struct hl_outline_column *column,
+				 enum hl_style style)
 {
 	size_t wanted = HL_MAX(column->width, strlen(hl_sort_key_heading(column->key)));
 	int width = (int)HL_MIN(wanted, (size_t)pen->canvas->width / 5 + 1) + GAP;
-	struct hl_pen part = hl_pen_take_last(pen, pen->end - pen->x - width >= MIN_NAME_WIDTH ? width : 0, style);
+	struct hl_pen part =
+		hl_pen_take_last(pen, pen->end - pen->x - width >= MIN_NAME_WIDTH ? width : 0, style);
 	part.x = HL_MIN(part.x + GAP, part.end);
 	return part;
 }
@@ -60,7 +62,8 @@ static void draw_headings(const struct table_screen *self, struct hl_canvas *can
 	bool has_trees = outline->table->options.trees;
 	struct hl_pen pen = hl_pen_on_row(canvas, HL_SCREEN_TOP, HL_STYLE_STRONG);
 	if (has_trees)
-		draw_sort_heading(hl_pen_take(&pen, SHARE_WIDTH, pen.style), "Total", outline->order == HL_ORDER_TOTAL);
+		draw_sort_heading(hl_pen_take(&pen, SHARE_WIDTH, pen.style), "Total",
+				  outline->order == HL_ORDER_TOTAL);
 	draw_sort_heading(hl_pen_take(&pen, SHARE_WIDTH, pen.style), "Self", outline->order == HL_ORDER_SELF);
 	if (self->shows_samples)
 		draw_sort_heading(hl_pen_take(&pen, SAMPLES_WIDTH, pen.style), "Samples", false);
@@ -70,10 +73,12 @@ static void draw_headings(const struct table_screen *self, struct hl_canvas *can
 		hl_pen_text(&part, hl_sort_key_heading(column->key));
 	}
 	hl_pen_text(&pen, " ");
-	hl_pen_glyph(&pen, outline->order == HL_ORDER_NAME ? L'▾' : L' ', outline->order == HL_ORDER_NAME ? '*' : ' ');
+	hl_pen_glyph(&pen, outline->order == HL_ORDER_NAME ? L'▾' : L' ',
+		     outline->order == HL_ORDER_NAME ? '*' : ' ');
 	hl_pen_text(&pen, hl_sort_key_heading(outline->main_key));
 	if (has_trees)
-		hl_pen_styled(&pen, HL_STYLE_FAINT, outline->shows_callees ? " and what it calls" : " and its callers");
+		hl_pen_styled(&pen, HL_STYLE_FAINT,
+			      outline->shows_callees ? " and what it calls" : " and its callers");
 }
 
 static void draw_share(struct hl_pen *pen, double percent, enum hl_style style)
@@ -89,7 +94,8 @@ static void draw_bar(struct hl_pen pen, double share)
 		hl_pen_glyph(&pen, L" ▏▎▍▌▋▊▉█"[HL_MIN(eighths, 8)], eighths >= 4 ? '#' : '.');
 }
 
-static void draw_costs(const struct table_screen *self, const struct hl_outline_line *line, struct hl_pen *pen)
+static void draw_costs(const struct table_screen *self, const struct hl_outline_line *line,
+		       struct hl_pen *pen)
 {
 	const struct hl_outline *outline = &self->outline;
 	const struct hl_cost *cost = line->row->row->costs;
@@ -103,7 +109,8 @@ static void draw_costs(const struct table_screen *self, const struct hl_outline_
 	else
 		draw_share(pen, own, cost->self.samples ? hl_heat_style(own) : HL_STYLE_FAINT);
 	if (self->shows_samples)
-		hl_pen_printf(pen, "%*" PRIu64, SAMPLES_WIDTH, line->node ? line->node->total.samples : cost->self.samples);
+		hl_pen_printf(pen, "%*" PRIu64, SAMPLES_WIDTH,
+			      line->node ? line->node->total.samples : cost->self.samples);
 
 	/* A row's bar compares it with the others; a call's bar is its share of its row. */
 	hl_pen_text(pen, " ");
@@ -112,7 +119,10 @@ static void draw_costs(const struct table_screen *self, const struct hl_outline_
 			 hl_percent(line->node->total.period, cost->total.period) / 100);
 	else
 		draw_bar(hl_pen_take(pen, BAR_WIDTH, HL_STYLE_ACCENT),
-			 (outline->order == HL_ORDER_TOTAL ? total : hl_percent(cost->self.period, outline->most_self)) / 100);
+			 (outline->order == HL_ORDER_TOTAL
+				  ? total
+				  : hl_percent(cost->self.period, outline->most_self)) /
+				 100);
 	hl_pen_text(pen, " ");
 }
 
@@ -126,7 +136,8 @@ static const char *name_of(struct table_screen *self, const struct hl_outline_li
 	return hl_out_string(&self->text) ? self->text.data : "";
 }
 
-static const char *cell_of(struct table_screen *self, const struct hl_outline_line *line, enum hl_sort_key key)
+static const char *cell_of(struct table_screen *self, const struct hl_outline_line *line,
+			   enum hl_sort_key key)
 {
 	if (line->node)
 		return key == HL_SORT_DSO ? hl_outline_dso(line) : "";
@@ -178,7 +189,8 @@ static void draw_detail(struct table_screen *self, struct hl_canvas *canvas)
 		hl_pen_printf(&pen, "%zu of %zu rows", outline->shown_rows, outline->table->rows.count);
 		if (*self->screen.search)
 			hl_pen_printf(&pen, " match '%s'", self->screen.search);
-		hl_pen_printf(&pen, ", %.2f%% self  ", hl_percent(outline->shown_self.period, outline->table->totals->period));
+		hl_pen_printf(&pen, ", %.2f%% self  ",
+			      hl_percent(outline->shown_self.period, outline->table->totals->period));
 	}
 	if (outline->lines.count)
 		hl_pen_styled(&pen, HL_STYLE_PLAIN, name_of(self, hl_outline_selected(outline)));
@@ -190,15 +202,19 @@ static struct hl_error *draw(struct hl_screen *screen, struct hl_canvas *canvas)
 	struct hl_scroll *scroll = &self->outline.scroll;
 	if (!self->outline.table) {
 		struct hl_pen pen = hl_pen_on_row(canvas, HL_SCREEN_TOP + 1, HL_STYLE_PLAIN);
-		hl_pen_text(&pen, screen->browser->options.is_live ? " Waiting for samples..." : " There are no samples.");
+		hl_pen_text(&pen, screen->browser->options.is_live ? " Waiting for samples..."
+								   : " There are no samples.");
 		return NULL;
 	}
-	if (self->arranged_dso != screen->focus->dso || self->arranged_for_kernel != screen->focus->only_kernel)
+	if (self->arranged_dso != screen->focus->dso ||
+	    self->arranged_for_kernel != screen->focus->only_kernel)
 		HL_TRY(arrange(screen));
 	hl_scroll_fit(scroll, self->outline.lines.count, hl_screen_height(canvas, 2));
 	draw_headings(self, canvas);
 	for (size_t index = scroll->top; index < hl_scroll_bottom(scroll); index++)
-		draw_line(self, index, hl_pen_on_row(canvas, HL_SCREEN_TOP + 1 + (int)(index - scroll->top), HL_STYLE_PLAIN));
+		draw_line(self, index,
+			  hl_pen_on_row(canvas, HL_SCREEN_TOP + 1 + (int)(index - scroll->top),
+					HL_STYLE_PLAIN));
 	draw_detail(self, canvas);
 	return NULL;
 }
@@ -222,7 +238,8 @@ static struct hl_error *press_on_line(struct table_screen *self, const struct hl
 	switch (key) {
 	case HL_KEY_ENTER:
 		if (!outline->table->options.trees)
-			return hl_press_common_key(self->screen.browser, 'a', hl_outline_function(line), NULL);
+			return hl_press_common_key(self->screen.browser, 'a', hl_outline_function(line),
+						   NULL);
 		return hl_outline_fold(outline, opposite, false);
 	case '+':
 	case 'e':
@@ -241,9 +258,11 @@ static struct hl_error *press_on_line(struct table_screen *self, const struct hl
 			hl_focus_zoom_out(focus);
 		return NULL;
 	case 't':
-		return focus->thread ? hl_focus_zoom_thread(focus, NULL) : hl_focus_zoom_thread_of(focus, line->row->row);
+		return focus->thread ? hl_focus_zoom_thread(focus, NULL)
+				     : hl_focus_zoom_thread_of(focus, line->row->row);
 	default:
-		return hl_press_common_key(self->screen.browser, key, hl_outline_function(line), hl_outline_dso(line));
+		return hl_press_common_key(self->screen.browser, key, hl_outline_function(line),
+					   hl_outline_dso(line));
 	}
 }
 
@@ -286,7 +305,8 @@ static void deinit(struct hl_screen *screen)
 }
 
 static const struct hl_screen_kind kind = {
-	.hints = "Enter\tunfold\na\tannotate\nF\tflame\nc\tcallers/callees\ns\tsort\n/\tsearch\nt\tthread\nd\tlibrary\n"
+	.hints = "Enter\tunfold\na\tannotate\nF\tflame\nc\tcallers/callees\ns\tsort\n/"
+		 "\tsearch\nt\tthread\nd\tlibrary\n"
 		 "q\tquit\n",
 	.help = "Enter +\tfold or unfold the line; Right and l unfold, Left and h fold\n"
 		"e\tfold or unfold all that is under it\n"

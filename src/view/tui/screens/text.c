@@ -62,7 +62,8 @@ static struct hl_error *draw(struct hl_screen *screen, struct hl_canvas *canvas)
 		hl_pen_styled(&pen, HL_STYLE_FAINT, "  (more below)");
 	for (size_t row = 0; row < self->pieces.count - hidden; row++) {
 		const struct piece *piece = &self->pieces.items[self->scroll.selected + row];
-		pen = (struct hl_pen){ canvas, MARGIN, HL_SCREEN_TOP + 1 + (int)row, canvas->width, HL_STYLE_ACCENT };
+		pen = (struct hl_pen){ canvas, MARGIN, HL_SCREEN_TOP + 1 + (int)row, canvas->width,
+				       HL_STYLE_ACCENT };
 		if (piece->key)
 			hl_pen_printf(&pen, "%.*s", (int)strcspn(piece->key, "\t"), piece->key);
 		pen.x = piece->indent;

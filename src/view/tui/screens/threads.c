@@ -28,7 +28,8 @@ static struct hl_error *draw(struct hl_screen *screen, struct hl_canvas *canvas)
 	hl_pen_printf(&pen, "%8s %8s  %s", "Share", "Tid", "Thread");
 	hl_scroll_fit(&self->scroll, self->scroll.count, hl_screen_height(canvas, 1));
 	for (size_t line = self->scroll.top; line < hl_scroll_bottom(&self->scroll); line++) {
-		pen = hl_pen_on_row(canvas, pen.y + 1, line == self->scroll.selected ? HL_STYLE_SELECTED : HL_STYLE_PLAIN);
+		pen = hl_pen_on_row(canvas, pen.y + 1,
+				    line == self->scroll.selected ? HL_STYLE_SELECTED : HL_STYLE_PLAIN);
 		const struct hl_row *row = line ? self->table->rows.items[line - 1] : NULL;
 		if (row)
 			hl_pen_printf(&pen, "%7.2f%% %8" PRId32 "  %s",
@@ -49,7 +50,8 @@ static struct hl_error *press(struct hl_screen *screen, int key)
 	screen->is_closed = !hl_scroll_key(&self->scroll, key);
 	if (key != HL_KEY_ENTER)
 		return NULL;
-	return hl_focus_zoom_thread(screen->focus, line ? &self->table->rows.items[line - 1]->key.context : NULL);
+	return hl_focus_zoom_thread(screen->focus,
+				    line ? &self->table->rows.items[line - 1]->key.context : NULL);
 }
 
 static void deinit(struct hl_screen *screen)
