@@ -89,7 +89,9 @@ static void fit_column(struct layout *layout, struct column *column)
 
 static size_t full_width(const struct layout *layout, const struct column *column)
 {
-	return column->width * (column->kind == KEY ? 1 : layout->table->column_count);
+	if (column->kind == KEY)
+		return column->width;
+	return HL_MAX(column->width * layout->table->column_count, strlen(column->heading));
 }
 
 static void print_headings(const struct layout *layout, struct hl_out *out)
