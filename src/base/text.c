@@ -31,9 +31,14 @@ static size_t printable_size(const unsigned char *at)
 
 static const char *skip_printable(const char *text)
 {
-	for (size_t size; (size = printable_size((const unsigned char *)text));)
+	for (;;) {
+		while (*text >= ' ' && *text < 0x7f)
+			text++;
+		size_t size = printable_size((const unsigned char *)text);
+		if (!size)
+			return text;
 		text += size;
-	return text;
+	}
 }
 
 void hl_out_text(struct hl_out *out, const char *text)

@@ -1,29 +1,20 @@
 #include "stream/frames.h"
 
-struct frame_key {
-	uint64_t offset;
-	uint32_t image;
-	uint16_t cpu_mode, is_return;
-};
-
 hl_frame_id hl_frames_intern(struct hl_frames *frames, const struct hl_frame *frame)
 {
-	struct frame_key key = {
-		.offset = frame->offset.v,
-		.image = frame->image ? hl_image_info(frame->image)->index : HL_NO_ID,
-		.cpu_mode = frame->cpu_mode,
-		.is_return = frame->is_return,
-	};
-	if (!hl_vec_reserve(&frames->by_id, frames->by_id.count + 1))
-		return HL_NO_ID;
-	hl_frame_id id = hl_intern(&frames->keys, &key, sizeof key);
-	if (id == frames->by_id.count)
-		frames->by_id.items[frames->by_id.count++] = *frame;
-	return id;
+	uint32_t image = frame->image ? hl_image_info(frame->image)->index : HL_NO_ID;
+	struct hl_frame_group *group = hl_map_insert(
+		&frames->groups, hl_pair_key(image, (uint32_t)frame->cpu_mode << 1 | frame->is_return));
+	uint32_t *number = group ? hl_map_insert(&group->by_offset, frame->offset.v) : NULL;
+	if (number && !*number && frames->by_id.count < HL_NO_ID - 1 && hl_vec_push(&frames->by_id, *frame))
+		*number = (uint32_t)frames->by_id.count;
+	return number ? *number - 1 : HL_NO_ID;
 }
 
 void hl_frames_deinit(struct hl_frames *frames)
 {
+	hl_map_foreach (group, &frames->groups)
+		hl_map_deinit(&group->value.by_offset);
+	hl_map_deinit(&frames->groups);
 	hl_vec_deinit(&frames->by_id);
-	hl_interner_deinit(&frames->keys);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "base/map.h"
 #include "binary/image.h"
 
 typedef uint32_t hl_frame_id;
@@ -20,9 +21,14 @@ struct hl_stack {
 	uint32_t depth;
 };
 
+/* Frames that differ only in their offset. */
+struct hl_frame_group {
+	HL_MAP(uint32_t) by_offset; /* the frame's number plus one */
+};
+
 struct hl_frames {
 	HL_VEC(struct hl_frame) by_id;
-	struct hl_interner keys;
+	HL_MAP(struct hl_frame_group) groups;
 };
 
 /* HL_NO_ID if memory runs out. */
