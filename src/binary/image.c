@@ -37,6 +37,10 @@ void hl_image_note(struct hl_image *image, bool is_for_debug_file, const char *p
 {
 	struct hl_attempt attempt = { hl_arena_strdup(&image->arena, place),
 				      hl_arena_strdup(&image->arena, outcome), is_for_debug_file };
+	hl_vec_foreach (earlier, &image->status.attempts)
+		if (hl_equal(earlier->place, place) && hl_equal(earlier->outcome, outcome) &&
+		    earlier->is_for_debug_file == is_for_debug_file)
+			return;
 	if (!attempt.place || !attempt.outcome || !hl_vec_push(&image->status.attempts, attempt))
 		hl_warn_error(image->images->options.notifier, hl_error_nomem());
 }
@@ -71,6 +75,11 @@ static void warn_about_problem(const struct hl_image *image)
 			hl_image_problem_describe(problem));
 	else if (earlier == MAX_WARNINGS)
 		hl_warn(notifier, "more files give no names; `hotline explain` lists them all");
+}
+
+void hl_images_stop_warning(struct hl_images *images)
+{
+	images->warnings = MAX_WARNINGS + 1;
 }
 
 static void run_loader(struct hl_image *image, struct hl_error *(*loader)(struct hl_image *))

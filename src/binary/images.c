@@ -181,6 +181,21 @@ static void make_key(const struct hl_image_spec *spec, struct hl_out *key)
 	hl_out_bytes(key, spec->contents.data, spec->contents.size);
 }
 
+struct hl_build_id hl_image_store_key(const struct hl_image *image)
+{
+	const struct hl_image_spec *spec = &image->spec;
+	if (spec->build_id.size || spec->store_key.size)
+		return spec->build_id.size ? spec->build_id : spec->store_key;
+	HL_AUTO_OUT struct hl_out key = { 0 };
+	make_key(spec, &key);
+	return hl_store_key_of_bytes((struct hl_bytes){ (const uint8_t *)key.data, key.size });
+}
+
+char *hl_image_find_kept(const struct hl_image *image, enum hl_store_kind kind, struct hl_build_id key)
+{
+	return image->images->store && key.size ? hl_store_find(image->images->store, kind, &key) : NULL;
+}
+
 /* Where the image of `spec` is or will be kept, until the next call. NULL if memory runs out. */
 static struct hl_image **slot_of(struct hl_images *images, const struct hl_image_spec *spec)
 {

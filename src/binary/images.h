@@ -46,6 +46,9 @@ struct hl_error *hl_images_create(const struct hl_images_options *options, struc
 void hl_images_destroy(struct hl_images *images);
 HL_DEFINE_OWNED(hl_images)
 
+/* Ends the warnings about images without names, for a caller that reports them itself. */
+void hl_images_stop_warning(struct hl_images *images);
+
 /* The image that `spec` describes, new or known. It opens no file. A bare build ID gives the first image
  * with that ID, or else one named after the store's copy, or else after the ID. */
 struct hl_error *hl_images_get(struct hl_images *images, const struct hl_image_spec *spec,

@@ -78,6 +78,11 @@ static struct hl_elf *open_shared_debug_file(void *image, const struct hl_build_
 	return hl_find_debug_file_by_id(image, build_id);
 }
 
+static struct hl_elf *open_split_dwarf(void *image, const char *name)
+{
+	return hl_find_split_dwarf(image, name);
+}
+
 static struct hl_error *load_dwarf(struct hl_object *object)
 {
 	struct hl_elf *elf = hl_object_debug_file(object) ?: object->elf;
@@ -88,6 +93,7 @@ static struct hl_error *load_dwarf(struct hl_object *object)
 		.binary_path = object->image->spec.path,
 		.symfs = object->image->images->options.symfs,
 		.open_by_build_id = open_shared_debug_file,
+		.open_split = open_split_dwarf,
 		.context = object->image,
 	};
 	if (object->dwarf)

@@ -12,6 +12,7 @@
 #include "base/cursor.h"
 #include "base/error.h"
 
+struct hl_elf;
 struct hl_store;
 
 enum hl_store_kind {
@@ -22,6 +23,9 @@ enum hl_store_kind {
 	/* These two grow, so adding one again always replaces it. */
 	HL_STORE_PERF_MAP,
 	HL_STORE_JITDUMP,
+	/* Archives bring these two, which have no identity of their own to check. */
+	HL_STORE_UNIDENTIFIED, /* a binary for which its recording has no ID */
+	HL_STORE_SPLIT_DWARF,
 	HL_STORE_KIND_COUNT,
 };
 
@@ -40,6 +44,8 @@ const char *hl_store_directory(const struct hl_store *store);
 /* The store key of a binary with no build ID: a hash of its content. */
 struct hl_build_id hl_store_key_of_bytes(struct hl_bytes contents);
 struct hl_error *hl_store_key_of_file(int fd, struct hl_build_id *out) HL_MUST_USE;
+/* The file's build ID, or else that key. */
+struct hl_build_id hl_store_id_of(const struct hl_elf *elf);
 /* A key that nothing else has, for a JIT's file, which is still growing when it is noted. */
 struct hl_error *hl_store_new_key(struct hl_build_id *out) HL_MUST_USE;
 
@@ -47,6 +53,8 @@ struct hl_error *hl_store_new_key(struct hl_build_id *out) HL_MUST_USE;
  * binary that no longer has the item's ID, because it was overwritten in place, is refused. */
 struct hl_error *hl_store_add_file(const struct hl_store *store, const struct hl_store_item *item, int fd)
 	HL_MUST_USE;
+struct hl_error *hl_store_add_path(const struct hl_store *store, const struct hl_store_item *item,
+				   const char *path) HL_MUST_USE;
 struct hl_error *hl_store_add_bytes(const struct hl_store *store, const struct hl_store_item *item,
 				    struct hl_bytes contents) HL_MUST_USE;
 /* Keeps this machine's /proc/kallsyms under its kernel's build ID. That takes some 60 ms once for each

@@ -124,12 +124,22 @@ struct hl_dwarf_file *hl_dwarf_shared_file(struct hl_dwarf_file *file)
 	return file->shared;
 }
 
+static struct hl_elf *open_through_owner(const struct hl_dwarf_file *file, const char *name)
+{
+	const struct hl_dwarf_search *search = &file->context->search;
+	return search->open_split ? search->open_split(search->context, name) : NULL;
+}
+
 static struct hl_dwarf_file *find_package(struct hl_dwarf_file *file)
 {
 	const char *paths[] = { file->context->search.binary_path, hl_elf_info(file->elf)->path };
 	for (size_t i = 0; i < HL_COUNT_OF(paths) && !file->tried_package && !file->package; i++)
 		if (paths[i])
 			file->package = adopt(file, try_open(hl_format("%s.dwp", paths[i])));
+	if (!file->tried_package && !file->package)
+		file->package = adopt(file, open_through_owner(file, ".dwp"));
+	if (file->package)
+		file->package->split_name = ".dwp";
 	file->tried_package = true;
 	return file->package;
 }
@@ -190,8 +200,10 @@ static struct hl_dwarf_unit *find_in_dwo(struct hl_elf *elf, struct hl_dwarf_uni
 	hl_vec_foreach (slot, &file->units) {
 		struct hl_dwarf_unit *unit = hl_dwarf_split_unit_at(file, slot->offset, skeleton,
 								    &(struct hl_dwarf_contributions){ 0 });
-		if (unit && unit->split_id == skeleton->split_id)
+		if (unit && unit->split_id == skeleton->split_id) {
+			file->split_name = skeleton->split_name;
 			return unit;
+		}
 	}
 	return NULL;
 }
@@ -207,6 +219,7 @@ struct hl_dwarf_unit *hl_dwarf_split_unit(struct hl_dwarf_unit *skeleton)
 	unit = unit ?: find_in_dwo(open_beside(binary, name), skeleton);
 	unit = unit ?: find_in_dwo(open_beside(binary, hl_base_name(name)), skeleton);
 	unit = unit ?: find_in_dwo(open_beside(hl_elf_info(file->elf)->path, hl_base_name(name)), skeleton);
+	unit = unit ?: find_in_dwo(open_through_owner(file, name), skeleton);
 	if (!unit)
 		hl_dwarf_note(file->context,
 			      hl_error_new(HL_NOT_FOUND,

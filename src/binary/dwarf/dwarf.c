@@ -105,3 +105,14 @@ struct hl_source_frames hl_dwarf_frames(struct hl_dwarf *dwarf, struct hl_elf_va
 		return (struct hl_source_frames){ 0 };
 	return (struct hl_source_frames){ dwarf->frames.items, dwarf->frames.count };
 }
+
+struct hl_error *hl_dwarf_each_companion(const struct hl_dwarf *dwarf,
+					 struct hl_error *(*visit)(void *context, const struct hl_elf *elf,
+								   const char *split_name),
+					 void *context)
+{
+	hl_vec_foreach (companion, &dwarf->file->companions)
+		if (*companion == dwarf->file->shared || (*companion)->split_name)
+			HL_TRY(visit(context, (*companion)->elf, (*companion)->split_name));
+	return NULL;
+}

@@ -21,6 +21,8 @@ struct hl_dwarf_search {
 	const char *symfs;	 /* put before absolute paths */
 	/* Opens the debug file that has this build ID, for the caller to own, or returns NULL. */
 	struct hl_elf *(*open_by_build_id)(void *context, const struct hl_build_id *build_id);
+	/* The same for a split file that is nowhere else: a .dwo by its recorded name, or ".dwp". */
+	struct hl_elf *(*open_split)(void *context, const char *name);
 	void *context;
 };
 
@@ -33,3 +35,9 @@ struct hl_source_frames hl_dwarf_frames(struct hl_dwarf *dwarf, struct hl_elf_va
 /* The first thing that has cost a lookup its lines or inlined frames, or NULL. The code is HL_NOT_FOUND
  * for a missing .dwo, .dwp or shared debug file. Borrowed. */
 const struct hl_error *hl_dwarf_problem(const struct hl_dwarf *dwarf);
+
+/* Visits the other files that lookups have used. `split_name` is as for open_split, or NULL for dwz's. */
+struct hl_error *hl_dwarf_each_companion(const struct hl_dwarf *dwarf,
+					 struct hl_error *(*visit)(void *context, const struct hl_elf *elf,
+								   const char *split_name),
+					 void *context) HL_MUST_USE;

@@ -61,6 +61,7 @@ struct hl_dwarf_file {
 
 	/* Kept by companions.c. */
 	struct hl_dwarf_file *shared, *package;
+	const char *split_name; /* of a split file that is in use: what it was asked for as */
 	bool tried_shared, tried_package;
 	HL_VEC(struct hl_dwarf_file *) companions; /* owned, with their ELF files */
 };

@@ -58,13 +58,7 @@ struct hl_elf *hl_find_debug_file(struct hl_image *image, struct hl_elf *binary)
 	if (!search.build_id && !link)
 		return NULL;
 
-	if (search.build_id) {
-		hl_search_store(&search, HL_STORE_DEBUG);
-	} else if (image->spec.store_key.size && image->images->store) {
-		HL_AUTO_FREE char *kept =
-			hl_store_find(image->images->store, HL_STORE_DEBUG, &image->spec.store_key);
-		hl_search_file(&search, kept);
-	}
+	hl_search_store(&search, HL_STORE_DEBUG);
 	hl_search_debug_folder(&search, ".debug");
 	const char *path = image->spec.path;
 	if (path && path[0] != '[') {
@@ -84,4 +78,23 @@ struct hl_elf *hl_find_debug_file_by_id(struct hl_image *image, const struct hl_
 	hl_search_debug_folder(&search, ".debug");
 	hl_search_debuginfod(&search, true);
 	return search.found;
+}
+
+struct hl_build_id hl_split_dwarf_key(const struct hl_image *image, const char *name)
+{
+	struct hl_build_id binary = hl_image_store_key(image);
+	HL_AUTO_OUT struct hl_out both = { 0 };
+	hl_out_bytes(&both, binary.bytes, HL_BUILD_ID_RECORDED_MAX);
+	hl_out_str(&both, name);
+	return hl_store_key_of_bytes((struct hl_bytes){ (const uint8_t *)both.data, both.size });
+}
+
+struct hl_elf *hl_find_split_dwarf(struct hl_image *image, const char *name)
+{
+	HL_AUTO_FREE char *path =
+		hl_image_find_kept(image, HL_STORE_SPLIT_DWARF, hl_split_dwarf_key(image, name));
+	struct hl_elf *elf = NULL;
+	if (path)
+		hl_error_destroy(hl_elf_open(path, &elf));
+	return elf;
 }

@@ -36,6 +36,9 @@ void hl_search_debuginfod(struct hl_search *search, bool wants_debug_file);
 /* These return a file for the caller to own, or NULL. */
 struct hl_elf *hl_find_debug_file(struct hl_image *image, struct hl_elf *binary);
 struct hl_elf *hl_find_debug_file_by_id(struct hl_image *image, const struct hl_build_id *build_id);
+/* A .dwo or .dwp file that came in an archive, and the key that it is kept under. */
+struct hl_elf *hl_find_split_dwarf(struct hl_image *image, const char *name);
+struct hl_build_id hl_split_dwarf_key(const struct hl_image *image, const char *name);
 
 /* Whether the recording names this host, or none. */
 bool hl_recorded_on_this_host(const struct hl_image_spec *spec);

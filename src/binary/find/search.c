@@ -73,7 +73,8 @@ static enum verdict judge(const struct hl_search *search, const struct hl_elf *e
 	}
 	if (search->crc)
 		return crc32_z(0, info->bytes.data, info->bytes.size) == *search->crc ? SAME : OTHER_BUILD;
-	return search->image->info.kind == HL_IMAGE_FILE ? judge_by_inode(search->image, fd) : UNKNOWN;
+	return fd >= 0 && search->image->info.kind == HL_IMAGE_FILE ? judge_by_inode(search->image, fd)
+								    : UNKNOWN;
 }
 
 static void note(const struct hl_search *search, const char *place, const char *outcome)
@@ -94,7 +95,7 @@ static bool has_symbols(const struct hl_elf *elf)
 	return hl_elf_has_dwarf(elf) || hl_elf_has_section(elf, ".symtab");
 }
 
-/* Takes `candidate` over. */
+/* Takes `candidate` over. `fd` is -1 for what is known to be a copy. */
 static void consider(struct hl_search *search, struct hl_elf *candidate, int fd)
 {
 	HL_OWNED(hl_elf) *elf = candidate;
@@ -112,17 +113,21 @@ static void consider(struct hl_search *search, struct hl_elf *candidate, int fd)
 	note(search, place, verdict_texts[verdict]);
 }
 
-void hl_search_file(struct hl_search *search, const char *path)
+static void try_file(struct hl_search *search, const char *path, bool may_be_original)
 {
-	if (search->found || !path)
-		return;
 	HL_AUTO_CLOSE int fd = -1;
 	struct hl_elf *elf = NULL;
 	struct hl_error *error = hl_open_regular(path, NULL, &fd) ?: hl_elf_open_fd(fd, path, &elf);
 	if (error)
 		refuse(search, path, error);
 	else
-		consider(search, elf, fd);
+		consider(search, elf, may_be_original ? fd : -1);
+}
+
+void hl_search_file(struct hl_search *search, const char *path)
+{
+	if (!search->found && path)
+		try_file(search, path, true);
 }
 
 void hl_search_memory(struct hl_search *search, struct hl_bytes bytes, const char *place)
@@ -150,15 +155,17 @@ void hl_search_system(struct hl_search *search, const char *format, ...)
 
 void hl_search_store(struct hl_search *search, enum hl_store_kind kind)
 {
-	const struct hl_store *store = search->image->images->store;
-	const struct hl_build_id *id = search->build_id ?: search->store_key;
-	if (search->found || !store || !id)
+	struct hl_image *image = search->image;
+	if (search->found || !image->images->store)
 		return;
-	HL_AUTO_FREE char *path = hl_store_find(store, kind, id);
+	if (!search->build_id && !search->store_key && !search->crc)
+		kind = HL_STORE_UNIDENTIFIED;
+	HL_AUTO_FREE char *path = hl_image_find_kept(
+		image, kind, search->build_id ? *search->build_id : hl_image_store_key(image));
 	if (path)
-		hl_search_file(search, path);
+		try_file(search, path, false);
 	else
-		note(search, hl_store_directory(store), "not there");
+		note(search, hl_store_directory(image->images->store), "not there");
 }
 
 void hl_search_debug_folder(struct hl_search *search, const char *suffix)

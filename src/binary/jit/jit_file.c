@@ -33,17 +33,16 @@ static int try_path(struct hl_image *image, const char *path, bool is_kept)
 		return -1;
 	}
 	/* Process IDs come round again, and nothing in the file says which run it is from. */
-	image->status.is_verified = is_kept;
+	image->status.is_verified = is_kept && image->spec.store_key.size;
 	image->status.problem = HL_PROBLEM_NONE;
-	hl_image_note(image, false, path, is_kept ? "used" : "used, unchecked");
+	hl_image_note(image, false, path, image->status.is_verified ? "used" : "used, unchecked");
 	return fd;
 }
 
 int hl_jit_file_open(struct hl_image *image, enum hl_store_kind kind)
 {
 	const struct hl_images *images = image->images;
-	const struct hl_build_id *key = &image->spec.store_key;
-	HL_AUTO_FREE char *kept = images->store && key->size ? hl_store_find(images->store, kind, key) : NULL;
+	HL_AUTO_FREE char *kept = hl_image_find_kept(image, kind, hl_image_store_key(image));
 	HL_AUTO_FREE char *copied =
 		images->options.symfs ? hl_format("%s%s", images->options.symfs, image->info.path) : NULL;
 	image->status.problem = HL_PROBLEM_MISSING;

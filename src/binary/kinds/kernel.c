@@ -27,11 +27,9 @@ static void search_usual_places(struct hl_search *search)
 {
 	const struct hl_image_spec *spec = &search->image->spec;
 	const char *release = spec->os_release;
-	if (search->build_id) {
-		hl_search_store(search, HL_STORE_ELF);
-		hl_search_store(search, HL_STORE_DEBUG);
-		hl_search_debug_folder(search, ".debug");
-	}
+	hl_search_store(search, HL_STORE_ELF);
+	hl_search_store(search, HL_STORE_DEBUG);
+	hl_search_debug_folder(search, ".debug");
 	if (spec->path && spec->path[0] == '/')
 		hl_search_system(search, "%s", spec->path);
 	if (!release || spec->is_guest)
@@ -82,7 +80,7 @@ static struct hl_error *load(struct hl_image *image)
 		HL_TRY(load_vmlinux(image));
 	if (image->object)
 		return NULL;
-	if (!hl_kernel_find_kallsyms(image, &image->spec.build_id, accept_any))
+	if (!hl_kernel_find_kallsyms(image, accept_any))
 		return image->is_object_loaded ? NULL : load_vmlinux(image);
 	if (!measure_slide(image, state->kallsyms, &state->slide))
 		image->status.is_verified = false;
@@ -137,7 +135,7 @@ static void each_name(struct hl_image *image, struct hl_file_off from, hl_symbol
 
 static bool locate_now(struct hl_image *image, struct hl_addr *address)
 {
-	const struct hl_kallsyms *running = hl_kernel_running_kallsyms(image, &image->spec.build_id);
+	const struct hl_kallsyms *running = hl_kernel_running_kallsyms(image);
 	uint64_t slide;
 	if (!running || !measure_slide(image, running, &slide))
 		return false;

@@ -44,8 +44,19 @@ static const struct hl_kallsyms *read_shared(struct hl_images *images, struct hl
 	return shared->kallsyms;
 }
 
-static const struct hl_kallsyms *read_running(struct hl_image *image, const struct hl_build_id *kernel_id)
+static const struct hl_build_id *kernel_id_of(const struct hl_image *image)
 {
+	return image->info.kind == HL_IMAGE_KERNEL ? &image->spec.build_id : &image->spec.kernel_id;
+}
+
+struct hl_build_id hl_kallsyms_key(const struct hl_image *image)
+{
+	return kernel_id_of(image)->size ? *kernel_id_of(image) : hl_image_store_key(image);
+}
+
+static const struct hl_kallsyms *read_running(struct hl_image *image)
+{
+	const struct hl_build_id *kernel_id = kernel_id_of(image);
 	struct hl_build_id running = hl_running_kernel_id();
 	bool is_same = kernel_id->size && running.size ? hl_build_id_matches(kernel_id, &running)
 						       : hl_recorded_on_this_kernel(&image->spec);
@@ -53,10 +64,9 @@ static const struct hl_kallsyms *read_running(struct hl_image *image, const stru
 		       : NULL;
 }
 
-const struct hl_kallsyms *hl_kernel_running_kallsyms(struct hl_image *image,
-						     const struct hl_build_id *kernel_id)
+const struct hl_kallsyms *hl_kernel_running_kallsyms(struct hl_image *image)
 {
-	const struct hl_kallsyms *kallsyms = read_running(image, kernel_id);
+	const struct hl_kallsyms *kallsyms = read_running(image);
 	return kallsyms && !hl_kallsyms_is_hidden(kallsyms) ? kallsyms : NULL;
 }
 
@@ -88,7 +98,6 @@ static bool offer_copy(struct hl_image *image, const char *path, acceptor *accep
 		return false;
 	hl_kallsyms_destroy(state->own_kallsyms);
 	state->own_kallsyms = HL_TAKE(kallsyms);
-	image->status.is_verified = true;
 	return true;
 }
 
@@ -99,7 +108,7 @@ static char *saved_path(const struct hl_image *image, const char *name)
 	return directory ? hl_format("%s/" HL_KCORE_FOLDER "/%s", directory, name) : NULL;
 }
 
-bool hl_kernel_find_kallsyms(struct hl_image *image, const struct hl_build_id *kernel_id, acceptor *accept)
+bool hl_kernel_find_kallsyms(struct hl_image *image, acceptor *accept)
 {
 	struct hl_images *images = image->images;
 	if (!image->status.problem)
@@ -110,16 +119,14 @@ bool hl_kernel_find_kallsyms(struct hl_image *image, const struct hl_build_id *k
 		return given && offer(image, given, given_path, accept);
 	}
 
+	image->status.is_verified = kernel_id_of(image)->size;
 	HL_AUTO_FREE char *saved = saved_path(image, "kallsyms");
-	HL_AUTO_FREE char *kept = images->store && kernel_id->size
-					  ? hl_store_find(images->store, HL_STORE_KALLSYMS, kernel_id)
-					  : NULL;
+	HL_AUTO_FREE char *kept = hl_image_find_kept(image, HL_STORE_KALLSYMS, hl_kallsyms_key(image));
 	if (offer_copy(image, saved, accept) || offer_copy(image, kept, accept))
 		return true;
-	const struct hl_kallsyms *running = read_running(image, kernel_id);
+	const struct hl_kallsyms *running = read_running(image);
 	if (!running)
 		hl_image_note(image, false, HL_PROC_KALLSYMS, "another kernel");
-	image->status.is_verified = kernel_id->size;
 	return running && offer(image, running, HL_PROC_KALLSYMS, accept);
 }
 

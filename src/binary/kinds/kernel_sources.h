@@ -24,13 +24,14 @@ void hl_kernel_state_destroy(void *state);
 /* NULL if memory runs out. */
 const char *hl_kernel_state_name(struct hl_kernel_state *state, const struct hl_kernel_symbol *symbol);
 
+/* What the store has the kallsyms of the image's kernel under. */
+struct hl_build_id hl_kallsyms_key(const struct hl_image *image);
 /* Offers `accept` each kallsyms that may be the recorded kernel's, best first, until it takes one. That one
  * is left in the state, and sets the image's status. */
-bool hl_kernel_find_kallsyms(struct hl_image *image, const struct hl_build_id *kernel_id,
+bool hl_kernel_find_kallsyms(struct hl_image *image,
 			     bool (*accept)(struct hl_image *image, const struct hl_kallsyms *kallsyms));
 /* This machine's kallsyms if it runs the recorded kernel and shows addresses, or else NULL. */
-const struct hl_kallsyms *hl_kernel_running_kallsyms(struct hl_image *image,
-						     const struct hl_build_id *kernel_id);
+const struct hl_kallsyms *hl_kernel_running_kallsyms(struct hl_image *image);
 
 /* Code from the recording's copy of kcore, else the image's ELF file, else this machine's kcore.
  * `locate` turns an address during the recording into the address now, or returns false. */

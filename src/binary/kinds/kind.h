@@ -80,6 +80,12 @@ void hl_image_unload(struct hl_image *image);
 
 /* Loads the image, and its ELF file if it has one. */
 struct hl_object *hl_image_object(struct hl_image *image);
+/* What the store has the image's files under. An image that its recording does not identify can still have
+ * been archived, under a hash of all that the recording does say. */
+struct hl_build_id hl_image_store_key(const struct hl_image *image);
+/* The path of the store's file of this kind and key, to free; or NULL. */
+char *hl_image_find_kept(const struct hl_image *image, enum hl_store_kind kind, struct hl_build_id key)
+	HL_MUST_USE;
 /* Records that a place was tried. Both strings are copied. */
 void hl_image_note(struct hl_image *image, bool is_for_debug_file, const char *place, const char *outcome);
 /* A string that lasts as long as the image. NULL if memory runs out. */

@@ -61,7 +61,7 @@ static struct hl_error *load_module(struct hl_image *image)
 	if (search.found)
 		return NULL;
 
-	if (hl_kernel_find_kallsyms(image, &image->spec.kernel_id, lists_module_in_place)) {
+	if (hl_kernel_find_kallsyms(image, lists_module_in_place)) {
 		image->status.is_verified =
 			false; /* it may have been rebuilt and loaded at the same address */
 		return collect_from_kallsyms(image, state);
@@ -109,7 +109,7 @@ static void each_module_name(struct hl_image *image, struct hl_file_off from, hl
 
 static bool is_module_still_loaded(struct hl_image *image, struct hl_addr *address)
 {
-	const struct hl_kallsyms *running = hl_kernel_running_kallsyms(image, &image->spec.kernel_id);
+	const struct hl_kallsyms *running = hl_kernel_running_kallsyms(image);
 	const char *bracketed = image->info.short_name;
 	HL_AUTO_FREE char *name = strndup(bracketed + 1, strcspn(bracketed + 1, "]"));
 	if (!running || !name || !lists_module_in_place(image, running))
@@ -157,7 +157,7 @@ static void each_ksymbol_name(struct hl_image *image, struct hl_file_off from, h
 /* A program's name holds a hash of its instructions, so the same name means the same code. */
 static bool is_ksymbol_still_loaded(struct hl_image *image, struct hl_addr *address)
 {
-	const struct hl_kallsyms *running = hl_kernel_running_kallsyms(image, &image->spec.kernel_id);
+	const struct hl_kallsyms *running = hl_kernel_running_kallsyms(image);
 	if (!running)
 		return false;
 	struct hl_cursor lines = hl_kallsyms_modules(running);

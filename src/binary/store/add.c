@@ -41,6 +41,12 @@ struct hl_error *hl_store_key_of_file(int fd, struct hl_build_id *out)
 	return NULL;
 }
 
+struct hl_build_id hl_store_id_of(const struct hl_elf *elf)
+{
+	const struct hl_elf_info *info = hl_elf_info(elf);
+	return info->build_id.size ? info->build_id : hl_store_key_of_bytes(info->bytes);
+}
+
 struct hl_error *hl_store_new_key(struct hl_build_id *out)
 {
 	*out = (struct hl_build_id){ .size = KEY_SIZE };
@@ -105,11 +111,10 @@ static bool is_binary(enum hl_store_kind kind)
 /* A debug file without a build ID is kept under its binary's key, and checked when it is used. */
 static bool has_identity(const struct hl_elf *elf, const struct hl_store_item *item)
 {
-	const struct hl_elf_info *info = hl_elf_info(elf);
-	if (info->build_id.size)
-		return hl_build_id_matches(&info->build_id, &item->id);
-	struct hl_build_id key = hl_store_key_of_bytes(info->bytes);
-	return item->kind == HL_STORE_DEBUG || hl_build_id_matches(&key, &item->id);
+	if (item->kind == HL_STORE_DEBUG && !hl_elf_info(elf)->build_id.size)
+		return true;
+	struct hl_build_id id = hl_store_id_of(elf);
+	return hl_build_id_matches(&id, &item->id);
 }
 
 static int richness(const struct hl_elf *elf)
@@ -189,6 +194,14 @@ static struct hl_error *add_file(const struct hl_store *store, const struct hl_s
 struct hl_error *hl_store_add_file(const struct hl_store *store, const struct hl_store_item *item, int fd)
 {
 	return hl_error_wrap(add_file(store, item, fd), "storing %s", item->path);
+}
+
+struct hl_error *hl_store_add_path(const struct hl_store *store, const struct hl_store_item *item,
+				   const char *path)
+{
+	HL_AUTO_CLOSE int fd = -1;
+	HL_TRY(hl_open_regular(path, NULL, &fd));
+	return hl_store_add_file(store, item, fd);
 }
 
 static struct hl_error *add_bytes(const struct hl_store *store, const struct hl_store_item *item,

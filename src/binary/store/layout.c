@@ -37,9 +37,14 @@ const char *hl_store_directory(const struct hl_store *store)
 const char *hl_store_kind_name(enum hl_store_kind kind)
 {
 	static const char *const names[HL_STORE_KIND_COUNT] = {
-		[HL_STORE_ELF] = "elf",		  [HL_STORE_DEBUG] = "debug",
-		[HL_STORE_VDSO] = "vdso",	  [HL_STORE_KALLSYMS] = "kallsyms",
-		[HL_STORE_PERF_MAP] = "perf-map", [HL_STORE_JITDUMP] = "jitdump",
+		[HL_STORE_ELF] = "elf",
+		[HL_STORE_DEBUG] = "debug",
+		[HL_STORE_VDSO] = "vdso",
+		[HL_STORE_KALLSYMS] = "kallsyms",
+		[HL_STORE_PERF_MAP] = "perf-map",
+		[HL_STORE_JITDUMP] = "jitdump",
+		[HL_STORE_UNIDENTIFIED] = "unidentified",
+		[HL_STORE_SPLIT_DWARF] = "split-dwarf",
 	};
 	return names[kind];
 }
