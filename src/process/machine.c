@@ -64,6 +64,8 @@ static struct hl_error *map_in_process(struct hl_machine *machine, const struct 
 	HL_TRY(hl_catalog_find_jitdump(machine->catalog, mapping, &jitdump));
 	if (jitdump)
 		process->jitdump = jitdump;
+	if (jitdump && machine->found_jitdump)
+		machine->found_jitdump(machine->context, record->pid, jitdump);
 	bool replaced;
 	HL_TRY(hl_space_map(&process->space, mapping, &replaced));
 	if (replaced || jitdump || process->space_before_exec)

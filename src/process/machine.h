@@ -21,6 +21,7 @@ struct hl_machine {
 	HL_MAP(const char *) cgroups;
 	struct hl_interner cgroup_paths;
 	hl_first_use_hook *first_use; /* for a live source, or NULL */
+	void (*found_jitdump)(void *context, uint32_t pid, struct hl_jitdump *dump); /* the same */
 	void *context;
 };
 

@@ -21,7 +21,7 @@ enum {
 };
 
 #define NEVER UINT64_MAX
-#define SAVE_INTERVAL_NS HL_NS_PER_SECOND
+#define TEND_INTERVAL_NS HL_NS_PER_SECOND
 
 struct hl_session {
 	struct hl_session_options options;
@@ -37,7 +37,7 @@ struct hl_session {
 	clockid_t clock; /* of the records */
 
 	int wake_fd, other_fd; /* the first is an epoll set of the signals and the second */
-	uint64_t enable_time, stop_time, save_time;
+	uint64_t enable_time, stop_time, tend_time;
 	bool owes_round, must_stop, has_finished;
 };
 
@@ -49,6 +49,11 @@ static void see_record(void *context, const struct hl_record *record, uint8_t *b
 static void first_use(void *context, const struct hl_mmap_record *mapping, struct hl_image *image)
 {
 	hl_keeper_use(((struct hl_session *)context)->keeper, mapping, image);
+}
+
+static void found_jitdump(void *context, uint32_t pid, struct hl_jitdump *dump)
+{
+	hl_keeper_use_jitdump(((struct hl_session *)context)->keeper, pid, dump);
 }
 
 static void unwind(void *context, struct hl_unwinder *unwinder, const struct hl_unwind_input *input,
@@ -192,8 +197,10 @@ struct hl_source *hl_session_source(struct hl_session *session)
 
 struct hl_live_hooks hl_session_hooks(struct hl_session *session)
 {
-	return (struct hl_live_hooks){ first_use, session->options.sampling.raw_stacks ? NULL : unwind,
-				       session };
+	return (struct hl_live_hooks){ .first_use = first_use,
+				       .unwind = session->options.sampling.raw_stacks ? NULL : unwind,
+				       .found_jitdump = found_jitdump,
+				       .context = session };
 }
 
 static struct hl_error *enable_if_due(struct hl_session *session, uint64_t now)
@@ -211,7 +218,7 @@ struct hl_error *hl_session_start(struct hl_session *session)
 	uint64_t now = hl_clock_ns(CLOCK_MONOTONIC);
 	session->enable_time = now + session->options.delay_ns;
 	session->stop_time = NEVER;
-	session->save_time = now + SAVE_INTERVAL_NS;
+	session->tend_time = now + TEND_INTERVAL_NS;
 	HL_TRY(enable_if_due(session, now));
 	return session->child ? hl_child_start(session->child) : NULL;
 }
@@ -254,9 +261,9 @@ struct hl_error *hl_session_wait(struct hl_session *session, int other_fd, int t
 
 	uint64_t now = hl_clock_ns(CLOCK_MONOTONIC);
 	HL_TRY(enable_if_due(session, now));
-	if (now >= session->save_time) {
-		session->save_time = now + SAVE_INTERVAL_NS;
-		hl_keeper_save_growing_files(session->keeper, false);
+	if (now >= session->tend_time) {
+		session->tend_time = now + TEND_INTERVAL_NS;
+		hl_keeper_tend(session->keeper);
 	}
 	session->has_finished = is_over(session, now);
 	if (session->has_finished)
@@ -281,7 +288,7 @@ bool hl_session_take_usr2(struct hl_session *session)
 
 void hl_session_save_files(struct hl_session *session)
 {
-	hl_keeper_save_growing_files(session->keeper, true);
+	hl_keeper_save_growing_files(session->keeper);
 }
 
 /* Passes on to the command each signal that asks us to stop. One that ignores SIGTERM would otherwise leave

@@ -45,6 +45,7 @@ struct hl_error *hl_stream_create(struct hl_source *source, const struct hl_stre
 	HL_TRY(hl_decoder_create(&stream->decoder));
 	HL_TRY(hl_machine_create(source->recording, options->images, options->live.first_use,
 				 options->live.context, &stream->machine));
+	stream->machine->found_jitdump = options->live.found_jitdump;
 	HL_TRY(hl_resolver_init(&stream->resolver, stream->machine, options->frames));
 	stream->stacks = (struct hl_stacks){ &stream->options, source->recording, &stream->resolver };
 	*out = HL_TAKE(stream);

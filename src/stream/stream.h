@@ -21,6 +21,8 @@ struct hl_live_hooks {
 	/* Takes the place of hl_unwind(), to go beyond the sample's stack bytes. */
 	void (*unwind)(void *context, struct hl_unwinder *unwinder, const struct hl_unwind_input *input,
 		       struct hl_unwound *out);
+	/* A process has mapped its jitdump, which can now be given its file (hl_jitdump_attach_file). */
+	void (*found_jitdump)(void *context, uint32_t pid, struct hl_jitdump *dump);
 	void *context;
 };
 

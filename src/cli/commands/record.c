@@ -206,8 +206,8 @@ const struct hl_command hl_command_record = {
 	.summary = "Sample a command or running processes into perf.data",
 	.usage = "[options] [--] COMMAND [ARGUMENT...]\n[options] -p PID [--duration TIME]",
 	.description =
-		"Samples a command, its threads and its children, and writes perf.data. An existing one\n"
-		"becomes perf.data.old. Stacks are unwound while recording, and need no frame pointers. The\n"
+		"Samples a command, its threads and its children, and writes perf.data. An existing one "
+		"becomes perf.data.old. Stacks are unwound while recording, and need no frame pointers. The "
 		"binaries that have samples are kept in ~/.debug, so the recording outlives a rebuild.\n\n"
 		"With another target, a command only bounds the run. Ctrl-C ends it too.",
 	.examples = "hotline record ./server --port 8080\nSample a command until it ends.\n"

@@ -11,7 +11,7 @@
 
 struct hl_jit_file {
 	uint32_t pid;
-	struct hl_store_item item; /* has no path until it is needed */
+	struct hl_store_item item; /* has no path unless it is to be stored */
 	int fd;
 	off_t saved_size;
 	bool was_gone; /* its process, at the last look; its samples may have been on their way still */
@@ -20,6 +20,7 @@ struct hl_jit_file {
 	int folder_fd;
 	pid_t own_pid;
 	uid_t owner;
+	struct hl_image *waiting_image;
 };
 
 static void destroy_file(struct hl_jit_file *file)
@@ -82,6 +83,8 @@ struct hl_error *hl_jit_files_expect_map(struct hl_jit_files *jit, uint32_t pid)
 
 static struct hl_error *note(struct hl_jit_files *jit, struct hl_jit_file *file, const char *path)
 {
+	if (!jit->saver || file->item.path)
+		return NULL;
 	struct hl_recorded_file noted = { .path = path, .cpu_mode = PERF_RECORD_MISC_USER, .pid = file->pid };
 	HL_TRY(hl_store_new_key(&noted.store_key));
 	HL_TRY(hl_recording_add_file(jit->recording, &noted));
@@ -90,15 +93,24 @@ static struct hl_error *note(struct hl_jit_files *jit, struct hl_jit_file *file,
 	return NULL;
 }
 
-struct hl_error *hl_jit_files_need_map(struct hl_jit_files *jit, uint32_t pid, const char *path)
+static struct hl_error *offer_map(struct hl_jit_file *file)
+{
+	if (!file->waiting_image)
+		return NULL;
+	open_map(file);
+	return file->fd < 0 ? NULL : hl_image_attach_file(HL_TAKE(file->waiting_image), file->fd);
+}
+
+struct hl_error *hl_jit_files_use_map(struct hl_jit_files *jit, uint32_t pid, struct hl_image *image)
 {
 	HL_TRY(hl_jit_files_expect_map(jit, pid));
 	struct hl_jit_file *file = file_of(jit, pid, HL_STORE_PERF_MAP);
-	open_map(file);
-	return file->item.path || file->folder_fd < 0 ? NULL : note(jit, file, path);
+	file->waiting_image = image;
+	HL_TRY(offer_map(file));
+	return file->folder_fd < 0 ? NULL : note(jit, file, hl_image_info(image)->path);
 }
 
-struct hl_error *hl_jit_files_need_dump(struct hl_jit_files *jit, const struct hl_mmap_record *mapping)
+struct hl_error *hl_jit_files_hold_dump(struct hl_jit_files *jit, const struct hl_mmap_record *mapping)
 {
 	struct hl_jit_file *file = file_of(jit, mapping->pid, HL_STORE_JITDUMP);
 	HL_TRY_ALLOC(file);
@@ -106,6 +118,13 @@ struct hl_error *hl_jit_files_need_dump(struct hl_jit_files *jit, const struct h
 		return NULL;
 	file->fd = hl_open_mapped_file(mapping);
 	return file->fd < 0 ? NULL : note(jit, file, mapping->path);
+}
+
+struct hl_error *hl_jit_files_use_dump(struct hl_jit_files *jit, uint32_t pid, struct hl_jitdump *dump)
+{
+	const struct hl_jit_file *file = file_of(jit, pid, HL_STORE_JITDUMP);
+	HL_TRY_ALLOC(file);
+	return file->fd < 0 ? NULL : hl_jitdump_attach_file(dump, file->fd);
 }
 
 static void save_file(struct hl_jit_files *jit, struct hl_jit_file *file, bool exactly)
@@ -123,7 +142,15 @@ static void save_file(struct hl_jit_files *jit, struct hl_jit_file *file, bool e
 	hl_saver_add(jit->saver, &file->item, file->fd);
 }
 
-void hl_jit_files_save(struct hl_jit_files *jit, bool exactly)
+void hl_jit_files_save(struct hl_jit_files *jit)
+{
+	hl_map_foreach (entry, &jit->files) {
+		if (entry->value)
+			save_file(jit, entry->value, true);
+	}
+}
+
+struct hl_error *hl_jit_files_tend(struct hl_jit_files *jit)
 {
 	HL_AUTO_VEC HL_VEC(uint64_t) finished = { 0 };
 	hl_map_foreach (entry, &jit->files) {
@@ -131,12 +158,14 @@ void hl_jit_files_save(struct hl_jit_files *jit, bool exactly)
 		if (!file)
 			continue;
 		bool is_gone = kill((pid_t)file->pid, 0) < 0 && errno == ESRCH;
-		save_file(jit, file, exactly || is_gone);
-		if (is_gone && file->was_gone && hl_vec_push(&finished, entry->key))
-			destroy_file(file);
-		else
-			file->was_gone = is_gone;
+		HL_TRY(offer_map(file));
+		save_file(jit, file, is_gone);
+		HL_TRY_ALLOC(!is_gone || !file->was_gone || hl_vec_push(&finished, entry->key));
+		file->was_gone = is_gone;
 	}
-	hl_vec_foreach (key, &finished)
+	hl_vec_foreach (key, &finished) {
+		destroy_file(*hl_map_find(&jit->files, *key));
 		hl_map_remove(&jit->files, *key);
+	}
+	return NULL;
 }

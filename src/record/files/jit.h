@@ -3,12 +3,13 @@
  * own, and copied again as it grows. */
 #pragma once
 
+#include "binary/images.h"
 #include "perfdata/sideband.h"
 #include "record/files/saver.h"
 
 struct hl_jit_files {
 	struct hl_recording *recording;
-	struct hl_saver *saver;
+	struct hl_saver *saver;		    /* NULL if nothing is stored */
 	HL_MAP(struct hl_jit_file *) files; /* private; by process and kind */
 };
 
@@ -16,12 +17,17 @@ void hl_jit_files_deinit(struct hl_jit_files *jit);
 
 /* A process has executable memory of its own: take hold of the /tmp that it sees. */
 struct hl_error *hl_jit_files_expect_map(struct hl_jit_files *jit, uint32_t pid) HL_MUST_USE;
-/* A frame has fallen in that memory. `path` is what the recording calls the map. */
-struct hl_error *hl_jit_files_need_map(struct hl_jit_files *jit, uint32_t pid, const char *path) HL_MUST_USE;
+/* A frame has fallen in that memory. `image` is given the map, now or once it appears. */
+struct hl_error *hl_jit_files_use_map(struct hl_jit_files *jit, uint32_t pid, struct hl_image *image)
+	HL_MUST_USE;
 /* A runtime maps its jitdump, just so that profilers learn of it. */
-struct hl_error *hl_jit_files_need_dump(struct hl_jit_files *jit, const struct hl_mmap_record *mapping)
+struct hl_error *hl_jit_files_hold_dump(struct hl_jit_files *jit, const struct hl_mmap_record *mapping)
+	HL_MUST_USE;
+struct hl_error *hl_jit_files_use_dump(struct hl_jit_files *jit, uint32_t pid, struct hl_jitdump *dump)
 	HL_MUST_USE;
 
-/* Copies what has grown: by any amount if `exactly`, or else by enough to be worth it. Lets go of the files
- * of processes that have ended. */
-void hl_jit_files_save(struct hl_jit_files *jit, bool exactly);
+/* For every second or so: looks for maps that have appeared, copies the files that have grown by enough to
+ * be worth it, and lets go of those whose process has ended. */
+struct hl_error *hl_jit_files_tend(struct hl_jit_files *jit) HL_MUST_USE;
+/* Copies every file that has changed at all. It touches no image. */
+void hl_jit_files_save(struct hl_jit_files *jit);

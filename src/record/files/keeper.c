@@ -49,7 +49,7 @@ void hl_keeper_destroy(struct hl_keeper *keeper)
 {
 	if (!keeper)
 		return;
-	hl_jit_files_save(&keeper->jit, true);
+	hl_jit_files_save(&keeper->jit);
 	hl_jit_files_deinit(&keeper->jit);
 	hl_saver_destroy(keeper->saver);
 	hl_holder_destroy(keeper->holder);
@@ -58,9 +58,19 @@ void hl_keeper_destroy(struct hl_keeper *keeper)
 	free(keeper);
 }
 
-void hl_keeper_save_growing_files(struct hl_keeper *keeper, bool exactly)
+void hl_keeper_use_jitdump(struct hl_keeper *keeper, uint32_t pid, struct hl_jitdump *dump)
 {
-	hl_jit_files_save(&keeper->jit, exactly);
+	hl_warn_error(keeper->notifier, hl_jit_files_use_dump(&keeper->jit, pid, dump));
+}
+
+void hl_keeper_tend(struct hl_keeper *keeper)
+{
+	hl_warn_error(keeper->notifier, hl_jit_files_tend(&keeper->jit));
+}
+
+void hl_keeper_save_growing_files(struct hl_keeper *keeper)
+{
+	hl_jit_files_save(&keeper->jit);
 }
 
 static struct hl_error *note_vdso(struct hl_keeper *keeper, const char *name, struct hl_bytes contents)
@@ -117,13 +127,12 @@ static struct hl_error *see_mapping(struct hl_keeper *keeper, const struct hl_re
 		return NULL;
 	switch (hl_mapping_kind(&mapping)) {
 	case HL_IMAGE_FILE:
-		if (!hl_is_jitdump_path(mapping.path))
-			see_file(keeper, &mapping, bytes);
-		else if (keeper->saver)
-			return hl_jit_files_need_dump(&keeper->jit, &mapping);
+		if (hl_is_jitdump_path(mapping.path))
+			return hl_jit_files_hold_dump(&keeper->jit, &mapping);
+		see_file(keeper, &mapping, bytes);
 		return NULL;
 	case HL_IMAGE_ANONYMOUS:
-		return keeper->saver ? hl_jit_files_expect_map(&keeper->jit, mapping.pid) : NULL;
+		return hl_jit_files_expect_map(&keeper->jit, mapping.pid);
 	case HL_IMAGE_VDSO:
 		return see_vdso(keeper, &mapping);
 	default:
@@ -181,7 +190,7 @@ static struct hl_error *use(struct hl_keeper *keeper, const struct hl_mmap_recor
 {
 	const struct hl_image_info *info = hl_image_info(image);
 	if (info->kind == HL_IMAGE_ANONYMOUS)
-		return keeper->saver ? hl_jit_files_need_map(&keeper->jit, mapping->pid, info->path) : NULL;
+		return hl_jit_files_use_map(&keeper->jit, mapping->pid, image);
 
 	struct use use = { hl_mapped_file_key(mapping),
 			   hl_intern(&keeper->paths, mapping->path, strlen(mapping->path)), info->index };

@@ -23,7 +23,9 @@ HL_DEFINE_OWNED(hl_keeper)
 
 /* As hl_queue_watcher.see. */
 void hl_keeper_see(struct hl_keeper *keeper, const struct hl_record *record, uint8_t *bytes);
-/* As hl_live_hooks.first_use. */
+/* As the live hooks first_use and found_jitdump. */
 void hl_keeper_use(struct hl_keeper *keeper, const struct hl_mmap_record *mapping, struct hl_image *image);
-/* As hl_jit_files_save(). */
-void hl_keeper_save_growing_files(struct hl_keeper *keeper, bool exactly);
+void hl_keeper_use_jitdump(struct hl_keeper *keeper, uint32_t pid, struct hl_jitdump *dump);
+/* As hl_jit_files_tend() and hl_jit_files_save(). */
+void hl_keeper_tend(struct hl_keeper *keeper);
+void hl_keeper_save_growing_files(struct hl_keeper *keeper);
