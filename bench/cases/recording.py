@@ -35,12 +35,11 @@ def recorders(bench: Bench) -> list[Recorder]:
         return Recorder(name, lambda rate: [tool, "record", "-q", "-F", rate, "-o", OUTPUT, *options, "--"])
 
     perf = Path(need("perf"))
-    found = [like_perf("hotline", bench.hotline), like_perf("perf flat", perf), like_perf("perf fp", perf, "-g"),
-             like_perf("perf dwarf", perf, "--call-graph", "dwarf")]
-    samply = find("samply")
-    if samply and can_run(bench, [samply, "record", "--save-only", "-o", "cost.json", "true"]):
-        found.append(Recorder("samply", lambda rate: [samply, "record", "--save-only", "-r", rate, "-o", "cost.json",
-                                                      "--"], writes_perf_data=False))
+    found = [like_perf("hotline", bench.hotline), like_perf("perf flat", perf),
+             like_perf("perf fp", perf, "-g"), like_perf("perf dwarf", perf, "--call-graph", "dwarf")]
+    samply = [find("samply") or "samply", "record", "--save-only", "-o", "cost.json"]
+    if find("samply") and can_run(bench, [*samply, "true"]):
+        found.append(Recorder("samply", lambda rate: [*samply, "-r", rate, "--"], writes_perf_data=False))
     else:
         bench.note("samply", "cannot record here")
     return found
@@ -64,7 +63,8 @@ def workloads() -> dict[str, Command]:
 
 def own_seconds(bench: Bench, prefix: Command, workload: Command) -> float:
     """The program's own time, without the recorder's start and end."""
-    bench.run([*prefix, "bash", "-c", 'start=$EPOCHREALTIME; "$@"; echo $start $EPOCHREALTIME >times', "-", *workload])
+    script = 'start=$EPOCHREALTIME; "$@" && echo $start $EPOCHREALTIME >times'
+    bench.run([*prefix, "bash", "-c", script, "-", *workload])
     start, end = map(float, (bench.folder / "times").read_text().split())
     return end - start
 
@@ -93,7 +93,8 @@ def measure(bench: Bench, tools: list[Recorder], workload: Command, rate: int) -
     costs = {}
     for name, (samples, lost, size) in totals.items():
         slowdown = 100 * (min(seconds[name]) / min(alone) - 1)
-        costs[name] = Cost(slowdown, 100 * lost / (samples + lost), size / samples) if samples else Cost(slowdown, None)
+        costs[name] = (Cost(slowdown, 100 * lost / (samples + lost), size / samples) if samples
+                       else Cost(slowdown, None))
     return costs
 
 
@@ -102,7 +103,8 @@ def check_default_rate(bench: Bench, label: str, costs: dict[str, Cost]) -> None
     bench.at_most(f"{label}: slowdown above perf flat", ours.slowdown - costs["perf flat"].slowdown,
                   MOST_POINTS_ABOVE_FLAT, "points")
     if "samply" in costs:
-        bench.at_most(f"{label}: slowdown above samply", ours.slowdown - costs["samply"].slowdown, 0, "points")
+        above = ours.slowdown - costs["samply"].slowdown
+        bench.at_most(f"{label}: slowdown above samply", above, 0, "points")
     bench.check(f"{label}: samples lost", f"{ours.lost}%", "none", ours.lost == 0)
     theirs = costs["perf dwarf"].bytes_per_sample
     bench.check(f"{label}: bytes per sample", f"{ours.bytes_per_sample:.0f}, perf dwarf {theirs:.0f}",

@@ -147,19 +147,21 @@ void hl_destination_discard(struct hl_destination *destination)
 		rename(destination->old_path, destination->options->path);
 }
 
-/* PATH.YYYYMMDDhhmmsscc, as perf names them; a moment later if that name is taken. */
-static char *stamped_path(const char *path)
+/* PATH.YYYYMMDDhhmmsscc, as perf names them; a moment later if that name is or was taken. */
+static char *stamped_path(struct hl_destination *destination)
 {
-	for (uint64_t now = hl_clock_ns(CLOCK_REALTIME);; now += STAMP_STEP_NS) {
+	for (;;) {
+		uint64_t time = HL_MAX(hl_clock_ns(CLOCK_REALTIME), destination->last_stamp + STAMP_STEP_NS);
+		destination->last_stamp = time;
+		time_t seconds = (time_t)(time / HL_NS_PER_SECOND);
 		struct tm local;
 		char stamp[32];
-		strftime(stamp, sizeof stamp, "%Y%m%d%H%M%S",
-			 localtime_r(&(time_t){ (time_t)(now / HL_NS_PER_SECOND) }, &local));
-		char *stamped = hl_format("%s.%s%02u", path, stamp,
-					  (unsigned)(now % HL_NS_PER_SECOND / STAMP_STEP_NS));
-		if (!stamped || access(stamped, F_OK) < 0)
-			return stamped;
-		free(stamped);
+		strftime(stamp, sizeof stamp, "%Y%m%d%H%M%S", localtime_r(&seconds, &local));
+		char *path = hl_format("%s.%s%02u", destination->open_path, stamp,
+				       (unsigned)(time % HL_NS_PER_SECOND / STAMP_STEP_NS));
+		if (!path || access(path, F_OK) < 0)
+			return path;
+		free(path);
 	}
 }
 
@@ -186,7 +188,7 @@ struct hl_error *hl_destination_complete(struct hl_destination *destination)
 		return NULL;
 
 	free(destination->last_stamped_path);
-	HL_TRY_ALLOC(destination->last_stamped_path = stamped_path(destination->open_path));
+	HL_TRY_ALLOC(destination->last_stamped_path = stamped_path(destination));
 	if (rename(destination->open_path, destination->last_stamped_path) < 0)
 		return hl_error_os(errno, "creating %s", destination->last_stamped_path);
 	destination->path = destination->last_stamped_path;

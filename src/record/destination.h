@@ -11,6 +11,7 @@ struct hl_destination {
 	/* private */
 	const struct hl_recorder_options *options;
 	char *open_path, *old_path, *last_stamped_path;
+	uint64_t last_stamp;
 	HL_VEC(char *) stamped_paths; /* oldest first; kept only to limit their number */
 };
 
