@@ -48,7 +48,7 @@ struct hl_arch {
 	uint8_t cfa_above_sp; /* how far DWARF's frame address lies above the caller's stack pointer */
 	uint64_t return_address_mask; /* clears a signature, or the bit that selects an instruction set */
 	struct hl_frame_record frame_record;
-	struct hl_sigreturn sigreturn;
+	struct hl_sigreturn sigreturns[2]; /* `code` is NULL in those that are unused */
 };
 
 extern const struct hl_arch hl_arch_x86_64, hl_arch_i386, hl_arch_aarch64, hl_arch_arm, hl_arch_s390x,

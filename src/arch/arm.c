@@ -19,7 +19,7 @@ const struct hl_arch hl_arch_aarch64 = {
 	.reg_count = HL_COUNT_OF(aarch64_regs),
 	.return_address_mask = HL_LOW_BITS(48),
 	.frame_record = { .exists = true, .floats = true, .saved_fp = 0, .return_address = 8, .caller_sp = 16 },
-	.sigreturn = {
+	.sigreturns[0] = {
 		.code = "\x68\x11\x80\xd2\x01\x00\x00\xd4", /* mov x8, #139; svc #0 */
 		.code_size = 8,
 		.saved_at = 312,

@@ -22,7 +22,7 @@ const struct hl_arch hl_arch_riscv64 = {
 	.reg_count = HL_COUNT_OF(regs),
 	.return_address_mask = UINT64_MAX,
 	.frame_record = { .exists = true, .saved_fp = -16, .return_address = -8, .caller_sp = 0 },
-	.sigreturn = {
+	.sigreturns[0] = {
 		.code = "\x93\x08\xb0\x08\x73\x00\x00\x00", /* li a7, 139; ecall */
 		.code_size = 8,
 		.saved_at = 304,

@@ -25,7 +25,7 @@ const struct hl_arch hl_arch_x86_64 = {
 	.reg_count = HL_COUNT_OF(x86_64_regs),
 	.return_address_mask = UINT64_MAX,
 	.frame_record = { .exists = true, .saved_fp = 0, .return_address = 8, .caller_sp = 16 },
-	.sigreturn = {
+	.sigreturns[0] = {
 		.code = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", /* mov $15, %rax; syscall */
 		.code_size = 9,
 		.saved_at = 40,
@@ -42,6 +42,9 @@ static const struct hl_reg_info i386_regs[] = {
 	HL_OTHER_REG("DS"), HL_OTHER_REG("ES"),	   HL_OTHER_REG("FS"), HL_OTHER_REG("GS"),
 };
 
+/* struct sigcontext, after the segments: edi, esi, ebp, esp, ebx, edx, ecx, eax, trapno, err, eip */
+static const uint8_t i386_sigcontext[] = { 7, 6, 5, 4, 3, 2, 1, 0, HL_NO_REG, HL_NO_REG, 8 };
+
 const struct hl_arch hl_arch_i386 = {
 	.name = "i386",
 	.elf_machine = EM_386,
@@ -55,4 +58,20 @@ const struct hl_arch hl_arch_i386 = {
 	.reg_count = HL_COUNT_OF(i386_regs),
 	.return_address_mask = UINT32_MAX,
 	.frame_record = { .exists = true, .saved_fp = 0, .return_address = 4, .caller_sp = 8 },
+	.sigreturns[0] = {
+		.code = "\x58\xb8\x77\x00\x00\x00\xcd\x80", /* pop %eax; mov $119, %eax; int $0x80 */
+		.code_size = 8,
+		.saved_at = 20,
+		.saved_count = HL_COUNT_OF(i386_sigcontext),
+		.pc_index = 10,
+		.saved = i386_sigcontext,
+	},
+	.sigreturns[1] = {
+		.code = "\xb8\xad\x00\x00\x00\xcd\x80", /* mov $173, %eax; int $0x80 */
+		.code_size = 7,
+		.saved_at = 176,
+		.saved_count = HL_COUNT_OF(i386_sigcontext),
+		.pc_index = 10,
+		.saved = i386_sigcontext,
+	},
 };

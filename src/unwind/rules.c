@@ -85,9 +85,8 @@ static struct hl_rule rule_from_row(const struct hl_arch *arch, const struct hl_
 	return rule;
 }
 
-static bool is_sigreturn(const struct hl_arch *arch, struct hl_rule_site site)
+static bool is_sigreturn(const struct hl_sigreturn *sigreturn, struct hl_rule_site site)
 {
-	const struct hl_sigreturn *sigreturn = &arch->sigreturn;
 	struct hl_file_off start = { site.offset.v + !site.is_exact };
 	struct hl_bytes code = hl_image_code(site.image, start, sigreturn->code_size);
 	return code.size && code.size == sigreturn->code_size &&
@@ -109,8 +108,12 @@ static struct hl_rule make_rule(const struct hl_arch *arch, struct hl_rule_site 
 	default:
 		return hl_rule_to_stop(HL_STACK_CUT_NO_TABLES);
 	}
-	if (is_sigreturn(arch, site))
-		return (struct hl_rule){ .kind = HL_RULE_SIGRETURN, .is_signal_frame = true };
+	for (size_t i = 0; i < HL_COUNT_OF(arch->sigreturns) && arch->sigreturns[i].code; i++) {
+		if (is_sigreturn(&arch->sigreturns[i], site))
+			return (struct hl_rule){ .kind = HL_RULE_SIGRETURN,
+						 .sigreturn_index = (uint8_t)i,
+						 .is_signal_frame = true };
+	}
 	enum hl_stack_end end;
 	if (hl_go_stack_ends_at(site, &end))
 		return hl_rule_to_stop(end);
@@ -126,7 +129,8 @@ static struct hl_rule make_rule(const struct hl_arch *arch, struct hl_rule_site 
 	}
 }
 
-struct hl_rule *hl_rules_find(struct hl_rules *rules, const struct hl_arch *arch, struct hl_rule_site site)
+const struct hl_rule *hl_rules_find(struct hl_rules *rules, const struct hl_arch *arch,
+				    struct hl_rule_site site)
 {
 	struct hl_cached_rule *cached = &rules->rules[slot_of(site, HL_CACHED_RULES)];
 	if (HL_UNLIKELY(cached->image != site.image || cached->key != key_of(site)))

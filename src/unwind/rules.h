@@ -24,9 +24,8 @@ struct hl_rule {
 	int32_t cfa_offset;
 	int16_t return_offset; /* 0: it is still in the link register */
 	int16_t fp_offset;     /* 0: it is unchanged */
-	uint8_t kind, base_column, end;
+	uint8_t kind, base_column, end, sigreturn_index;
 	bool has_row, is_signal_frame;
-	bool entry_was_checked, is_entry; /* see hl_rule_is_thread_entry() */
 };
 
 /* An instruction in an image. A return address is looked up one byte earlier, in the call. */
@@ -57,7 +56,8 @@ struct hl_rules {
 };
 
 /* What these return lasts until the next call. */
-struct hl_rule *hl_rules_find(struct hl_rules *rules, const struct hl_arch *arch, struct hl_rule_site site);
+const struct hl_rule *hl_rules_find(struct hl_rules *rules, const struct hl_arch *arch,
+				    struct hl_rule_site site);
 /* NULL if no table covers the site. */
 const struct hl_cfi_row *hl_rules_row(struct hl_rules *rules, struct hl_rule_site site);
 

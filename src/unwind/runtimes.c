@@ -1,7 +1,7 @@
 #include "unwind/runtimes.h"
 
 #include "base/text.h"
-#include "binary/elf/elf.h"
+#include "binary/cfi/tables.h"
 
 /* The dynamic loader's start-up code is the longest: it also runs the libraries' constructors. */
 enum { MAX_START_CODE_SIZE = 128 };
@@ -14,7 +14,8 @@ static const char *function_name(struct hl_rule_site site)
 
 bool hl_is_program_start(struct hl_rule_site site)
 {
-	struct hl_elf *elf = hl_image_elf(site.image);
+	struct hl_elf *elf =
+		hl_image_info(site.image)->kind == HL_IMAGE_FILE ? hl_image_elf(site.image) : NULL;
 	struct hl_elf_vaddr vaddr;
 	if (!elf || !hl_image_vaddr(site.image, site.offset, &vaddr))
 		return false;
@@ -24,37 +25,41 @@ bool hl_is_program_start(struct hl_rule_site site)
 
 	/* In a small program other functions lie this close, and a library's "entry" is just its first one.
 	 */
-	struct hl_symbol symbol;
-	if (!hl_image_symbol(site.image, site.offset, &symbol) || !symbol.name)
-		return hl_elf_has_section(elf, ".interp") || !hl_elf_has_section(elf, ".init_array");
-	return hl_starts_with(symbol.name, "_start") || hl_starts_with(symbol.name, "_dl_start") ||
-	       hl_starts_with(symbol.name, "_dlstart");
+	const char *name = function_name(site);
+	if (*name)
+		return hl_starts_with(name, "_start") || hl_starts_with(name, "_dl_start") ||
+		       hl_starts_with(name, "_dlstart");
+	struct hl_unwind_tables *tables = hl_image_unwind_tables(site.image);
+	struct hl_elf_vaddr start, end;
+	bool is_plain_library = !hl_elf_has_section(elf, ".interp") && hl_elf_has_section(elf, ".init_array");
+	return !is_plain_library &&
+	       !(tables && hl_unwind_tables_bounds(tables, (struct hl_elf_vaddr){ entry }, &start, &end));
 }
 
-static bool is_thread_entry(struct hl_rule_site site)
+static bool note_symbol(void *found, const struct hl_symbol *symbol)
 {
-	/* musl has no tables, and reaches main() through jumps that leave no frames. */
-	static const char *const entries[] = {
-		"clone",	   "__clone", "clone3", "__clone3", "thread_start", "libc_start_main_stage2",
-		"__start_context",
-	};
+	*(bool *)found = true;
+	return false;
+}
+
+bool hl_is_thread_entry(struct hl_rule_site site)
+{
+	/* musl has no tables, and reaches main() from here through jumps that leave no frames. */
+	static const char musl_main[] = "libc_start_main_stage2";
+	static const char *const entries[] = { musl_main, "clone",    "__clone",
+					       "clone3",  "__clone3", "thread_start" };
 	/* A thread that is sampled inside clone() is more likely the parent. */
-	if (site.is_exact || hl_image_info(site.image)->kind != HL_IMAGE_FILE)
+	if (site.is_exact)
 		return false;
 	const char *name = function_name(site);
 	for (size_t i = 0; i < HL_COUNT_OF(entries); i++) {
 		if (hl_equal(name, entries[i]))
 			return true;
 	}
-	return false;
-}
-
-bool hl_rule_is_thread_entry(struct hl_rule *rule, struct hl_rule_site site)
-{
-	if (!rule->entry_was_checked)
-		rule->is_entry = is_thread_entry(site);
-	rule->entry_was_checked = true;
-	return rule->is_entry;
+	bool is_musl = false;
+	if (hl_equal(name, "start") || hl_equal(name, "start_c11"))
+		hl_image_each_symbol_named(site.image, musl_main, note_symbol, &is_musl);
+	return is_musl;
 }
 
 bool hl_go_stack_ends_at(struct hl_rule_site site, enum hl_stack_end *end)

@@ -8,9 +8,8 @@
  * code that no table covers. */
 bool hl_is_program_start(struct hl_rule_site site);
 
-/* Whether the site's function is known by name to begin a thread. This needs symbols, so it is asked only
- * where a walk has failed. The answer is kept in the site's `rule`. */
-bool hl_rule_is_thread_entry(struct hl_rule *rule, struct hl_rule_site site);
+/* Whether the site's function is known by its name to begin a thread. */
+bool hl_is_thread_entry(struct hl_rule_site site);
 
 /* Go's tables would lead a walk past the end of a stack, and into whatever lies there. */
 bool hl_go_stack_ends_at(struct hl_rule_site site, enum hl_stack_end *end);

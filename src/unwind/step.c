@@ -139,9 +139,8 @@ bool hl_step_by_frame_pointer(struct hl_walk *walk)
 	return true;
 }
 
-bool hl_step_by_sigreturn(struct hl_walk *walk)
+bool hl_step_by_sigreturn(struct hl_walk *walk, const struct hl_sigreturn *frame)
 {
-	const struct hl_sigreturn *frame = &walk->arch->sigreturn;
 	uint64_t slot = hl_walk_sp(walk) + frame->saved_at;
 	uint64_t pc = 0;
 	for (unsigned i = 0; i < frame->saved_count; i++, slot += walk->arch->word_size) {
@@ -150,7 +149,7 @@ bool hl_step_by_sigreturn(struct hl_walk *walk)
 			return false;
 		if (i == frame->pc_index)
 			pc = value;
-		else
+		else if (!frame->saved || frame->saved[i] != HL_NO_REG)
 			hl_walk_set(walk, frame->saved ? frame->saved[i] : i, value);
 	}
 	arrive(walk, pc, hl_walk_sp(walk), true);

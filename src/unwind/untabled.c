@@ -83,7 +83,7 @@ static struct hl_rule rule_from_x86_code(const struct hl_arch *arch, struct hl_r
 
 struct hl_rule hl_rule_without_tables(const struct hl_arch *arch, struct hl_rule_site site)
 {
-	if (hl_is_program_start(site))
+	if (hl_is_program_start(site) || hl_is_thread_entry(site))
 		return hl_rule_to_stop(HL_STACK_WHOLE);
 	if (site.is_exact && hl_is_linker_code(site))
 		return hl_rule_at_entry(arch, 0);

@@ -27,7 +27,7 @@ struct hl_unwinder {
 /* The frame that a walk is at. */
 struct frame {
 	struct hl_rule_site site;
-	struct hl_rule *rule;
+	const struct hl_rule *rule;
 	struct hl_rule_site callee; /* `image` is NULL in the innermost frame */
 	bool was_guessed;	    /* this frame was reached without tables */
 };
@@ -107,7 +107,7 @@ static bool step(struct hl_unwinder *unwinder, struct hl_walk *walk, struct fram
 	if (rule->kind == HL_RULE_STOP)
 		return hl_walk_stop(walk, rule->end);
 	if (rule->kind == HL_RULE_SIGRETURN)
-		return hl_step_by_sigreturn(walk);
+		return hl_step_by_sigreturn(walk, &walk->arch->sigreturns[rule->sigreturn_index]);
 	frame->was_guessed = true;
 	return step_without_tables(unwinder, walk, frame);
 }
@@ -131,20 +131,12 @@ static void append(struct hl_unwinder *unwinder, uint64_t address, bool is_exact
 	unwinder->chain[unwinder->count++] = address;
 }
 
-static enum hl_stack_end end_at(const struct frame *frame, enum hl_stack_end end)
-{
-	bool may_be_entry = hl_stack_is_cut(end) && frame->rule->kind != HL_RULE_STOP;
-	return may_be_entry && !frame->rule->has_row && hl_rule_is_thread_entry(frame->rule, frame->site)
-		       ? HL_STACK_WHOLE
-		       : end;
-}
-
 /* The walk has stepped out of `frame` to an address that holds no code. */
 static enum hl_stack_end end_in_nothing(struct hl_unwinder *unwinder, const struct hl_walk *walk,
 					const struct frame *frame)
 {
 	if (frame->was_guessed)
-		return end_at(frame, HL_STACK_CUT_NO_TABLES);
+		return HL_STACK_CUT_NO_TABLES;
 	/* Where calls use a link register, threads begin with it clear. */
 	if (!walk->pc && hl_arch_has_link_register(walk->arch))
 		return HL_STACK_WHOLE;
@@ -165,10 +157,9 @@ static enum hl_stack_end walk_frames(struct hl_unwinder *unwinder, struct hl_wal
 		uint64_t sp = hl_walk_sp(walk), pc = walk->pc;
 		bool was_signal_frame = frame.rule->is_signal_frame;
 		if (!step(unwinder, walk, &frame, every_register))
-			return end_at(&frame, walk->end);
+			return walk->end;
 		if (!was_signal_frame && !moved_outward(walk, &frame, sp, pc))
-			return end_at(&frame,
-				      frame.was_guessed ? HL_STACK_CUT_NO_TABLES : HL_STACK_CUT_BAD_RULE);
+			return frame.was_guessed ? HL_STACK_CUT_NO_TABLES : HL_STACK_CUT_BAD_RULE;
 		if (!find_frame(unwinder, walk, &frame))
 			return end_in_nothing(unwinder, walk, &frame);
 		/* A handler "returns" to the first instruction of the signal frame's code. */

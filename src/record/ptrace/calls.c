@@ -92,6 +92,9 @@ static bool was_cut_short(pid_t tid, const struct hl_call *call)
 	uint64_t size = call->arguments[buffer_argument(call) + 1];
 	if (call->is_32_bit || call->result <= 0 || (uint64_t)call->result >= size || size > MAX_TRANSFER)
 		return false;
+	/* The kernel has wound the call back to restart it, and that is its number and no count. */
+	if (call->result == call->number)
+		return false;
 	switch (call->number) {
 	case SYS_write:
 	case SYS_sendto:
@@ -112,6 +115,7 @@ static bool is_broken(pid_t tid, const struct hl_call *call)
 	return call->result == -EINTR || was_cut_short(tid, call);
 }
 
+/* This also undoes the kernel's winding back, if it has got that far. */
 static void disarm(struct hl_restart *restart, pid_t tid)
 {
 	if (restart->phase == HL_RESTART_ARMED)

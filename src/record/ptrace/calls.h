@@ -5,13 +5,14 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-enum { HL_CALL_ARGUMENTS = 6, HL_MAX_SAMPLED_REGS = 64 };
+enum { HL_CALL_ARGUMENTS = 6 };
 
 /* A stopped thread's registers, as far as they concern the system call that it is leaving. */
 struct hl_call {
 	long number; /* negative if it is in none */
 	long result;
 	uint64_t arguments[HL_CALL_ARGUMENTS];
+	uint64_t pc;
 	bool is_32_bit;
 };
 

@@ -32,6 +32,7 @@ bool hl_cpu_get_call(pid_t tid, struct hl_call *out)
 		*out = (struct hl_call){ (long)r.orig_rax,
 					 (long)r.rax,
 					 { r.rdi, r.rsi, r.rdx, r.r10, r.r8, r.r9 } };
+	out->pc = r.rip;
 	return true;
 }
 
@@ -40,6 +41,7 @@ bool hl_cpu_set_call(pid_t tid, const struct hl_call *call)
 	struct user_regs_struct r;
 	if (ptrace(PTRACE_GETREGS, tid, NULL, &r) < 0)
 		return false;
+	r.rip = call->pc;
 	r.orig_rax = (uint64_t)call->number;
 	r.rax = (uint64_t)call->result;
 	if (!call->is_32_bit) { /* we change no others */

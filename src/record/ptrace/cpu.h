@@ -13,6 +13,8 @@
 #define HL_PTRACE_IS_SUPPORTED false
 #endif
 
+enum { HL_MAX_SAMPLED_REGS = 64 };
+
 struct hl_sampled_regs {
 	uint64_t abi;
 	uint64_t values[HL_MAX_SAMPLED_REGS]; /* those of the host's `unwind_regs` */
