@@ -17,6 +17,7 @@ SHAPES = {
     "in_clone": ["leaf", "clone_main"],
     "in_child": ["leaf", "in_child", "main"],
     "return_in_register": ["leaf", "reuses_register", "return_in_register", "main"],
+    "by_expression": ["leaf", "by_expression", "main"],
     "through_jit": ["leaf", "[unknown]", "run_generated", "through_jit", "main"],
 }
 

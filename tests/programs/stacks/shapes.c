@@ -192,6 +192,20 @@ NOINLINE void reuses_register(void)
 	CALL(leaf());
 }
 
+/* Its frame address, the stack pointer plus 16, is given by a needlessly winding expression. */
+void by_expression(void);
+__asm__(".globl by_expression; .type by_expression, @function; by_expression:\n"
+	".cfi_startproc\n"
+	"sub $8, %rsp\n"
+	".cfi_escape 0x0f, 28, 0x77, 0"		    /* breg7 */
+	", 0x33, 0x09, 0xfe, 0x1e, 0x1f"	    /* lit3 const1s(-2) mul neg: 6 */
+	", 0x12, 0x35, 0x2b, 0x28, 1, 0, 0x13"	    /* dup lit5 gt bra(past the next) drop */
+	", 0x32, 0x24, 0x39, 0x16, 0x1c, 0x20"	    /* lit2 shl lit9 swap minus not: 14 */
+	", 0x31, 0x26, 0x23, 9, 0x2f, 0, 0, 0x22\n" /* lit1 shra plus_uconst(9) skip(0) plus */
+	"call leaf\n"
+	"add $8, %rsp; .cfi_def_cfa %rsp, 8; ret\n"
+	".cfi_endproc; .size by_expression, . - by_expression");
+
 static NOINLINE void run_generated(const char *code, size_t size)
 {
 	void *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -236,6 +250,7 @@ int main(int argc, char **argv)
 	SHAPE(swaps_library);
 #ifdef __x86_64__
 	SHAPE(return_in_register);
+	SHAPE(by_expression);
 	SHAPE(through_jit);
 	SHAPE(through_frameless_jit);
 #endif
