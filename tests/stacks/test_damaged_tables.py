@@ -18,7 +18,8 @@ def program(module_box):
 
 
 def section_range(box, name):
-    fields = re.search(rf" {re.escape(name)} +\S+ +\S+ (\S+) (\S+)", box.run("readelf", "-SW", "program").stdout)
+    headers = box.run("readelf", "-SW", "program").stdout
+    fields = re.search(rf" {re.escape(name)} +\S+ +\S+ (\S+) (\S+)", headers)
     start, size = (int(field, 16) for field in fields.groups())
     return range(start, start + size)
 

@@ -30,7 +30,8 @@ def two_callers(module_box):
 def test_two_callers_in_turn_are_not_confused(box, two_callers, turn_ms, least_reconstructed):
     stacks = record_stacks(box, two_callers, turn_ms, 600, options=[])
     hot = stacks_in(stacks, "leaf_a") + stacks_in(stacks, "leaf_b")
-    wrong = [stack for stack in hot if {"leaf_a": "caller_b", "leaf_b": "caller_a"}[stack.names[0]] in stack.names]
+    wrong_caller = {"leaf_a": "caller_b", "leaf_b": "caller_a"}
+    wrong = [stack for stack in hot if wrong_caller[stack.names[0]] in stack.names]
     assert len(wrong) < 0.01 * len(hot)
     for stack in hot:
         assert stack.end in ([End.RECONSTRUCTED] if "main" in stack.names else [End.UNSTABLE, End.DUMP_ENDED])

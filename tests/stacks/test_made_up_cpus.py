@@ -41,7 +41,8 @@ def assemble(box, name):
     cpu = CPUS[name]
 
     def function(label, body):
-        return f".type {label}, @function\n{label}: .cfi_startproc\n{body}\n.cfi_endproc\n.size {label}, . - {label}\n"
+        return (f".type {label}, @function\n{label}: .cfi_startproc\n{body}\n.cfi_endproc\n"
+                f".size {label}, . - {label}\n")
 
     (box / "program.s").write_text(
         ".globl _start\n" + function("leaf", "nop; nop; nop")
@@ -49,8 +50,8 @@ def assemble(box, name):
         + function("_start", f".cfi_undefined {cpu.link_name}; {cpu.call} middle\nback_in_start = .; nop")
         + f".type sigreturn, @function\nsigreturn: {cpu.sigreturn}; nop\n.size sigreturn, . - sigreturn\n")
     need("ld.lld")
-    box.run(need("clang"), f"--target={name}-linux-gnu", *(["-mno-relax"] if name == "riscv64" else []), "-nostdlib",
-            "-static", "-fuse-ld=lld", "-Wl,--image-base=0x100000,-z,separate-loadable-segments",
+    box.run(need("clang"), f"--target={name}-linux-gnu", *(["-mno-relax"] if name == "riscv64" else []),
+            "-nostdlib", "-static", "-fuse-ld=lld", "-Wl,--image-base=0x100000,-z,separate-loadable-segments",
             "-o", "program", "program.s")
     lines = box.run(need("llvm-nm"), "program").stdout.splitlines()
     return {line.split()[2]: int(line.split()[0], 16) for line in lines}
@@ -83,7 +84,8 @@ def unwind(box, name, registers, words):
 def test_link_register_and_saved_return_address(box, name):
     at = assemble(box, name)
     registers = {"pc": at["leaf"] + 4, "link": at["back_in_middle"], "sp": SP}
-    assert unwind(box, name, registers, {CPUS[name].return_slot: at["back_in_start"]}) == ["leaf", "middle", "_start"]
+    words = {CPUS[name].return_slot: at["back_in_start"]}
+    assert unwind(box, name, registers, words) == ["leaf", "middle", "_start"]
 
 
 @pytest.mark.parametrize("name", [name for name, cpu in CPUS.items() if cpu.sigreturn])

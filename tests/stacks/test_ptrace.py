@@ -27,7 +27,8 @@ def traced(module_box):
 
 
 def test_falls_back_with_one_line_and_writes_a_file_that_perf_reads(box, recorder, shapes):
-    notices = [line for line in box.run(*recorder, shapes, "plain", 60).stderr.splitlines() if "ptrace" in line]
+    messages = box.run(*recorder, shapes, "plain", 100).stderr
+    notices = [line for line in messages.splitlines() if "ptrace" in line]
     assert len(notices) == 1 and "seccomp" in notices[0] and "--cap-add" in notices[0]
     assert_stacks(read_stacks(box), ["leaf", "plain", "main", ..., "_start"])
     assert share_with_stack(parse_samples(box.perf("script").stdout), ["leaf", "plain", "main"]) >= 0.99

@@ -2,13 +2,13 @@
 
 import pytest
 
-from support.environment import PROGRAMS, need, need_extra
+from support.environment import PROGRAMS, need_extra
 from support.stacks import End, assert_stacks, follows, record_stacks
 
 
 @pytest.fixture(scope="module")
 def musl_shapes(module_box):
-    return module_box.compile("shapes", "stacks/shapes.c", flags=["-O2", "-static"], compiler=need("musl-gcc"))
+    return module_box.compile("shapes", "stacks/shapes.c", flags=["-O2", "-static"], compiler="musl-gcc")
 
 
 @pytest.mark.parametrize("shape, pattern", [
@@ -26,7 +26,8 @@ def test_go(module_box, link_flags):
     stacks = record_stacks(module_box, "./program", options=[])
     from_main = [stack for stack in stacks if "main.worker" not in stack.names]
     assert_stacks(from_main, ["main.leaf", "main.mid", "main.main", "runtime.main"])
-    assert_stacks([stack for stack in stacks if stack not in from_main], ["main.leaf", "main.mid", "main.worker"])
+    from_worker = [stack for stack in stacks if "main.worker" in stack.names]
+    assert_stacks(from_worker, ["main.leaf", "main.mid", "main.worker"])
 
 
 PYTHON = """

@@ -85,7 +85,7 @@ def test_frame_pointer_mode_keeps_the_caller_of_a_frameless_leaf(box, flags):
 
 
 def test_perfs_own_dwarf_recording(box, shapes):
-    box.perf("record", "-o", "perf.data", "-N", "--no-bpf-event", "-e", "cpu-clock:u", "-F", "2000", "--call-graph", "dwarf",
-             shapes, "realigned", 20)
+    box.perf("record", "-o", "perf.data", "-N", "--no-bpf-event", "-e", "cpu-clock:u", "-F", "2000",
+             "--call-graph", "dwarf", shapes, "realigned", 20)
     samples = parse_samples(box.hotline("script", "--no-inline").stdout)
     assert share_with_stack(samples, SHAPES["realigned"]) >= 0.99
