@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "annotate/find.h"
+#include "view/explain/explain.h"
 #include "view/tui/screen.h"
 
 #define MOVING_HELP                                                                           \
@@ -216,7 +217,12 @@ static struct hl_error *open_help(struct hl_browser *browser, const struct hl_sc
 static struct hl_error *open_explanation(struct hl_browser *browser)
 {
 	HL_AUTO_OUT struct hl_out text = { 0 };
-	hl_trust_describe(&browser->trust, &text);
+	HL_AUTO_VEC struct hl_findings findings = { 0 };
+	const struct hl_focus *focus = &browser->focus;
+	HL_TRY(hl_findings_collect(focus->profile, focus->source.names, &findings));
+	hl_explanation_print(&(struct hl_explanation){ focus->profile, hl_names_frames(focus->source.names),
+						       &browser->trust, &findings },
+			     &text);
 	return hl_open_text(browser, "What limits this profile", &text);
 }
 

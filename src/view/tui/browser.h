@@ -16,7 +16,7 @@ struct hl_browser_options {
 	double min_percent;	 /* of rows */
 	double min_call_percent; /* of its row */
 	bool is_live;
-	/* If set, its warnings go to the browser's last line for as long as the browser lives. */
+	/* If set, its warnings are shown in the browser for as long as the browser lives. */
 	struct hl_notifier *notifier;
 };
 
@@ -34,7 +34,7 @@ struct hl_error *hl_browser_show(struct hl_browser *browser, const struct hl_pro
 struct hl_error *hl_browser_start_in(struct hl_browser *browser, const char *name) HL_MUST_USE;
 /* No newer profile will come. */
 void hl_browser_stop_live(struct hl_browser *browser);
-/* Puts a message on the last line, until the next key. Safe from any thread. */
+/* Shows a message until the next key. Safe from any thread. */
 void hl_browser_say(struct hl_browser *browser, const char *format, ...) HL_PRINTF(2, 3);
 
 struct hl_error *hl_browser_draw(struct hl_browser *browser, struct hl_canvas *canvas) HL_MUST_USE;

@@ -67,20 +67,29 @@ static void draw_hints(struct hl_pen *pen, const struct hl_screen_kind *kind)
 	}
 }
 
-static void draw_foot(struct hl_browser *browser, const struct hl_screen *screen, struct hl_canvas *canvas)
+static void draw_foot(const struct hl_browser *browser, const struct hl_screen *screen,
+		      struct hl_canvas *canvas)
 {
 	struct hl_pen pen = hl_pen_on_row(canvas, canvas->height - 1, HL_STYLE_PLAIN);
 	hl_pen_fill(&pen);
 	pen.x = 1;
-	pthread_mutex_lock(&browser->message_lock);
-	if (browser->is_prompting) {
-		hl_pen_styled(&pen, HL_STYLE_ACCENT, "/");
-		hl_pen_text(&pen, screen->search);
-		hl_pen_styled(&pen, HL_STYLE_SELECTED, " ");
-	} else if (browser->message && *browser->message) {
-		hl_pen_styled(&pen, HL_STYLE_STRONG, browser->message);
-	} else {
+	if (!browser->is_prompting) {
 		draw_hints(&pen, screen->kind);
+		return;
+	}
+	hl_pen_styled(&pen, HL_STYLE_ACCENT, "/");
+	hl_pen_text(&pen, screen->search);
+	hl_pen_styled(&pen, HL_STYLE_SELECTED, " ");
+}
+
+/* Over the screen's own last row. */
+static void draw_message(struct hl_browser *browser, struct hl_canvas *canvas)
+{
+	struct hl_pen pen = hl_screen_detail_pen(canvas);
+	pthread_mutex_lock(&browser->message_lock);
+	if (browser->message && *browser->message) {
+		hl_pen_styled(&pen, HL_STYLE_SOURCE, browser->message);
+		hl_pen_fill(&pen);
 	}
 	pthread_mutex_unlock(&browser->message_lock);
 }
@@ -89,5 +98,6 @@ void hl_frame_draw(struct hl_browser *browser, const struct hl_screen *screen, s
 {
 	draw_title(browser, canvas);
 	draw_trust(browser, canvas);
+	draw_message(browser, canvas);
 	draw_foot(browser, screen, canvas);
 }

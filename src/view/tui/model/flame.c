@@ -6,6 +6,9 @@
 
 /* Finer than this, a call would need several zooms to be seen at all. */
 #define MIN_SHARE 0.00002
+#define TRUNK_SHARE 0.9
+
+enum { USUAL_WIDTH = 80 };
 
 static struct hl_error *remember(const struct hl_flame *flame, uint32_t node, struct hl_flame_path *path)
 {
@@ -80,15 +83,27 @@ static struct hl_error *lay_out(struct hl_flame *flame, uint32_t selected)
 	return NULL;
 }
 
+/* The end of the run of calls that nearly all stacks begin with, which says little about them. */
+static uint32_t end_of_trunk(const struct hl_flame *flame)
+{
+	const struct hl_call_node *nodes = flame->tree.nodes.items;
+	uint64_t nearly_all = hl_share_of(nodes[0].total.period, TRUNK_SHARE);
+	uint32_t node = 0;
+	while (nodes[node].child_count && nodes[nodes[node].first_child].total.period >= nearly_all)
+		node = nodes[node].first_child;
+	return node;
+}
+
 struct hl_error *hl_flame_load(struct hl_flame *flame, const struct hl_table *table, bool is_inverted)
 {
 	struct hl_tree_options options = {
 		.shape = is_inverted ? HL_TREE_BOTTOM_UP : HL_TREE_CALLEES,
 		.min_period = hl_share_of(table->totals->period, MIN_SHARE),
 	};
+	flame->width = flame->width ?: USUAL_WIDTH;
 	HL_TRY(hl_call_tree_build(&flame->tree, table, NULL, &options));
 	flame->zoomed = follow(flame, &flame->zoomed_path);
-	return lay_out(flame, follow(flame, &flame->selected_path));
+	return lay_out(flame, flame->has_moved ? follow(flame, &flame->selected_path) : end_of_trunk(flame));
 }
 
 struct hl_error *hl_flame_fit(struct hl_flame *flame, int width)
@@ -140,6 +155,7 @@ struct hl_error *hl_flame_select(struct hl_flame *flame, uint32_t node)
 	if (flame->boxes.items[find_box(flame, node)].node != node)
 		HL_TRY(hl_flame_zoom(flame, node));
 	flame->selected = find_box(flame, node);
+	flame->has_moved = true;
 	return remember(flame, node, &flame->selected_path);
 }
 

@@ -23,11 +23,12 @@ struct hl_flame {
 
 	/* private */
 	int width;
+	bool has_moved;
 	struct hl_flame_path zoomed_path, selected_path;
 };
 
-/* Keeps the zoom and the selection as far as the new tree has them. Inverted, the sampled functions are
- * next to the root. The table must have trees. */
+/* At first the selection is where the stacks begin to differ. Keeps the zoom and the selection as far as the
+ * new tree has them. Inverted, the sampled functions are next to the root. The table must have trees. */
 struct hl_error *hl_flame_load(struct hl_flame *flame, const struct hl_table *table, bool is_inverted)
 	HL_MUST_USE;
 /* Lays the boxes out. Calls narrower than one character get none. */

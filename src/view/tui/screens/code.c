@@ -1,6 +1,7 @@
 /* One function's instructions, between the lines of its source. */
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "view/tui/model/code.h"
 #include "view/tui/screen.h"
 
@@ -117,7 +118,10 @@ static void draw_source(const struct code_screen *self, size_t line, struct hl_p
 	double percent = hl_percent(hl_code_cost(&self->code, line).period, self->listing->self->period);
 	pen->style = hl_heat_style(percent) == HL_STYLE_HOT ? HL_STYLE_HOT : HL_STYLE_SOURCE;
 	hl_pen_printf(pen, "%*" PRIu32 ": ", place_width(self) - 1, row->line);
-	hl_pen_text(pen, row->text + strspn(row->text, " "));
+	if (row->file->was_found)
+		hl_pen_text(pen, row->text + strspn(row->text, " "));
+	else
+		hl_pen_printf(pen, "(%s)", hl_base_name(row->file->path));
 }
 
 static void draw_line(const struct code_screen *self, size_t line, struct hl_pen pen)
@@ -173,11 +177,11 @@ static void draw_detail(const struct code_screen *self, struct hl_canvas *canvas
 		row--;
 	if (row->kind != HL_LISTING_SOURCE)
 		return;
+	hl_pen_printf(&pen, "%s:%" PRIu32 "  ", hl_base_name(row->file->path), row->line);
 	if (row->file->is_newer || !row->file->was_found)
-		hl_pen_styled(&pen, HL_STYLE_HOT,
+		hl_pen_styled(&pen, HL_STYLE_SOURCE,
 			      row->file->is_newer ? "newer than the binary: " : "not found: ");
-	pen.style = HL_STYLE_FAINT;
-	hl_pen_printf(&pen, "%s:%" PRIu32, row->file->path, row->line);
+	hl_pen_styled(&pen, HL_STYLE_FAINT, row->file->path);
 }
 
 static struct hl_error *draw(struct hl_screen *screen, struct hl_canvas *canvas)

@@ -20,12 +20,13 @@ struct text_screen {
 	struct hl_scroll scroll;
 };
 
-/* How much of `text` goes on one row: whole words if there are any, and never nothing. */
+/* How much of `text` goes on one row: whole words if they fill half of it, and never nothing. */
 static size_t break_line(const struct hl_canvas *canvas, const char *text, int width)
 {
 	size_t size = hl_canvas_fit(canvas, text, width);
 	const char *space = text[size] ? memrchr(text, ' ', size + 1) : NULL;
-	return space ? (size_t)(space - text) + 1 : HL_MAX(size, (size_t)(*text != '\0'));
+	return space && space > text + size / 2 ? (size_t)(space - text) + 1
+						: HL_MAX(size, (size_t)(*text != '\0'));
 }
 
 static struct hl_error *wrap_line(struct text_screen *self, const struct hl_canvas *canvas, const char *line)
@@ -36,10 +37,14 @@ static struct hl_error *wrap_line(struct text_screen *self, const struct hl_canv
 		.text = tab ? tab + 1 : line + strspn(line, " "),
 		.indent = MARGIN + (tab ? KEY_WIDTH : (int)strspn(line, " ")),
 	};
+	/* After a short label and a gap, as in "cure:   ...", further rows line up with the text. */
+	const char *gap = tab ? NULL : memmem(piece.text, strnlen(piece.text, KEY_WIDTH), "  ", 2);
+	int hanging_indent = piece.indent + (gap ? (int)(gap + strspn(gap, " ") - piece.text) : 0);
 	do {
 		piece.size = (int)break_line(canvas, piece.text, canvas->width - piece.indent - 1);
 		HL_TRY_ALLOC(hl_vec_push(&self->pieces, piece));
 		piece.key = NULL;
+		piece.indent = hanging_indent;
 		piece.text += piece.size;
 	} while (*piece.text);
 	return NULL;
