@@ -12,7 +12,7 @@
 #define CAPSTONE_FUNCTIONS(X) X(cs_open) X(cs_close) X(cs_option) X(cs_malloc) X(cs_free) X(cs_disasm_iter)
 HL_DYNLIB_DEFINE(libcapstone, HL_SONAME_CAPSTONE, CAPSTONE_FUNCTIONS)
 
-enum { AARCH64_REGISTERS = 32 };
+enum { REGISTER_COUNT = 32 };
 
 /* The first rule whose shell pattern matches the instruction's text decides. */
 struct rule {
@@ -78,7 +78,7 @@ struct capstone {
 	csh handle;
 	cs_insn *instruction;
 	enum hl_code_kind kind;
-	uint64_t pages[AARCH64_REGISTERS]; /* what `adrp` left in each register, or 0 */
+	uint64_t parts[REGISTER_COUNT]; /* the first part of an address that each register holds, or 0 */
 };
 
 /* Where the last operand starts in `text`, if it is a plain number. */
@@ -102,11 +102,17 @@ static void classify(const struct rule *rule, struct hl_decoded *out)
 	}
 }
 
-/* The number of the 64-bit register whose name starts at `text`, or AARCH64_REGISTERS. */
+/* What follows a base register: ", #0x10", or nothing. */
+static uint64_t displacement_at(const char *text)
+{
+	return hl_starts_with(text, ", #") ? strtoull(text + strlen(", #"), NULL, 0) : 0;
+}
+
+/* The number of the 64-bit register whose name starts at `text`, or REGISTER_COUNT. */
 static size_t register_at(const char *text, char **end)
 {
-	unsigned long number = *text == 'x' || *text == 'w' ? strtoul(text + 1, end, 10) : AARCH64_REGISTERS;
-	return HL_MIN(number, AARCH64_REGISTERS);
+	unsigned long number = *text == 'x' || *text == 'w' ? strtoul(text + 1, end, 10) : REGISTER_COUNT;
+	return HL_MIN(number, REGISTER_COUNT);
 }
 
 /* aarch64 builds an address in two steps: `adrp x0, #page`, then `add x1, x0, #rest` or a load from
@@ -121,19 +127,53 @@ static void follow_pages(struct capstone *capstone, struct hl_decoded *out)
 									      : "";
 	char *rest = "";
 	size_t source = register_at(base, &rest);
-	if (source < AARCH64_REGISTERS && capstone->pages[source] &&
+	if (source < REGISTER_COUNT && capstone->parts[source] &&
 	    (*rest == ']' || hl_starts_with(rest, ", #"))) {
 		out->refers = HL_REFERS_TO_DATA;
-		out->reference = capstone->pages[source] +
-				 (*rest == ']' ? 0 : strtoull(rest + strlen(", #"), NULL, 0));
+		out->reference = capstone->parts[source] + displacement_at(rest);
 	}
 
 	size_t first = register_at(instruction->op_str, &rest);
 	if (out->flow == HL_FLOW_CALL || out->flow == HL_FLOW_RETURN || hl_equal(instruction->mnemonic, "b"))
-		memset(capstone->pages, 0, sizeof capstone->pages);
-	else if (first < AARCH64_REGISTERS && !(hl_equal(instruction->mnemonic, "adrp") &&
-						last_number(out->text, &capstone->pages[first])))
-		capstone->pages[first] = 0;
+		memset(capstone->parts, 0, sizeof capstone->parts);
+	else if (first < REGISTER_COUNT && !(hl_equal(instruction->mnemonic, "adrp") &&
+					     last_number(out->text, &capstone->parts[first])))
+		capstone->parts[first] = 0;
+}
+
+/* The number of the ARM register that is an instruction's first operand, or REGISTER_COUNT. */
+static size_t first_arm_register(const char *operands)
+{
+	static const char *const names[] = { "r0,", "r1,", "r2,", "r3,", "r4,", "r5,", "r6,",
+					     "r7,", "r8,", "sb,", "sl,", "fp,", "ip,", "lr," };
+	for (size_t i = 0; i < HL_COUNT_OF(names); i++)
+		if (hl_starts_with(operands, names[i]))
+			return i;
+	return REGISTER_COUNT;
+}
+
+/* 32-bit ARM loads an address from a word after the code, `ldr r0, [pc, #distance]`. Where code may be
+ * placed anywhere, that word is relative, and `add r0, pc` follows. */
+static void follow_literals(struct capstone *capstone, struct hl_bytes code, struct hl_decoded *out)
+{
+	const cs_insn *instruction = capstone->instruction;
+	size_t first = first_arm_register(instruction->op_str);
+	if (first == REGISTER_COUNT)
+		return;
+	uint64_t pc = instruction->address + (capstone->kind == HL_CODE_THUMB ? 4 : 8);
+	uint64_t *part = &capstone->parts[first];
+	const char *operand = strstr(instruction->op_str, "[pc");
+	if (*part && hl_starts_with(instruction->mnemonic, "add") && strstr(instruction->op_str, ", pc")) {
+		out->refers = HL_REFERS_TO_DATA;
+		out->reference = (uint32_t)(*part + pc);
+	}
+	*part = 0;
+	if (operand && (hl_equal(instruction->mnemonic, "ldr") || hl_equal(instruction->mnemonic, "ldr.w"))) {
+		uint64_t literal = (pc & ~UINT64_C(3)) + displacement_at(operand + strlen("[pc"));
+		struct hl_cursor c = hl_cursor_over(code.data, code.size, false);
+		hl_read_bytes(&c, literal - instruction->address);
+		*part = hl_read_u32(&c);
+	}
 }
 
 static bool decode(struct hl_disassembler *base, struct hl_bytes code, uint64_t address,
@@ -145,7 +185,8 @@ static bool decode(struct hl_disassembler *base, struct hl_bytes code, uint64_t 
 		capstone->library.cs_option(capstone->handle, CS_OPT_MODE,
 					    kind == HL_CODE_THUMB ? CS_MODE_THUMB : CS_MODE_ARM);
 	capstone->kind = kind;
-	if (!capstone->library.cs_disasm_iter(capstone->handle, &code.data, &code.size, &address,
+	struct hl_bytes rest = code;
+	if (!capstone->library.cs_disasm_iter(capstone->handle, &rest.data, &rest.size, &address,
 					      instruction))
 		return false;
 	out->size = (uint8_t)instruction->size;
@@ -154,6 +195,8 @@ static bool decode(struct hl_disassembler *base, struct hl_bytes code, uint64_t 
 	classify(capstone->cpu->rules, out);
 	if (base->machine == EM_AARCH64)
 		follow_pages(capstone, out);
+	else if (base->machine == EM_ARM)
+		follow_literals(capstone, code, out);
 	return true;
 }
 

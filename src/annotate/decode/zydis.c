@@ -4,6 +4,7 @@
 
 #include "annotate/decode/backend.h"
 #include "base/dynlib.h"
+#include "base/text.h"
 
 #define ZYDIS_FUNCTIONS(X)           \
 	X(ZydisDecoderInit)          \
@@ -74,6 +75,31 @@ static void edit_branch(const struct zydis *zydis, struct hl_decoded *out)
 	}
 }
 
+/* Conditions have several spellings. These are the ones that compilers and objdump write. */
+static void respell_condition(const ZydisDecodedInstruction *instruction, char *text)
+{
+	static const struct {
+		const char *zydis, *usual; /* never longer */
+	} spellings[] = { { "z ", "e " },   { "nz ", "ne " }, { "nb ", "ae " },
+			  { "nbe ", "a " }, { "nl ", "ge " }, { "nle ", "g " } };
+	ZydisInstructionCategory category = instruction->meta.category;
+	const char *stem = category == ZYDIS_CATEGORY_COND_BR ? "j"
+			   : category == ZYDIS_CATEGORY_CMOV  ? "cmov"
+			   : category == ZYDIS_CATEGORY_SETCC ? "set"
+							      : NULL;
+	if (!stem || !hl_starts_with(text, stem))
+		return;
+	char *condition = text + strlen(stem);
+	for (size_t i = 0; i < HL_COUNT_OF(spellings); i++) {
+		if (hl_starts_with(condition, spellings[i].zydis)) {
+			const char *operands = condition + strlen(spellings[i].zydis);
+			memmove(mempcpy(condition, spellings[i].usual, strlen(spellings[i].usual)), operands,
+				strlen(operands) + 1);
+			return;
+		}
+	}
+}
+
 static bool decode(struct hl_disassembler *base, struct hl_bytes code, uint64_t address,
 		   enum hl_code_kind kind, struct hl_decoded *out)
 {
@@ -92,6 +118,7 @@ static bool decode(struct hl_disassembler *base, struct hl_bytes code, uint64_t 
 		return false;
 	out->size = instruction.length;
 	out->flow = flow_of(&instruction);
+	respell_condition(&instruction, out->text);
 	find_reference(zydis, &instruction, operands, address, out);
 	if (out->flow == HL_FLOW_JUMP || out->flow == HL_FLOW_CALL)
 		edit_branch(zydis, out);

@@ -1,0 +1,10 @@
+// Iterators and a map, which the compiler inlines many levels deep.
+use std::collections::BTreeMap;
+
+fn main() {
+    let mut counts = BTreeMap::new();
+    for word in std::env::args().filter(|word| word.len() > 1) {
+        *counts.entry(word).or_insert(0) += 1;
+    }
+    println!("{counts:?}");
+}
