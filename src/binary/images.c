@@ -279,10 +279,10 @@ static struct hl_error *attach_elf(struct hl_image *image, struct hl_elf *elf)
 
 struct hl_error *hl_image_attach_file(struct hl_image *image, int fd)
 {
-	if (image->info.kind == HL_IMAGE_ANONYMOUS)
-		return hl_perf_map_attach(image, fd);
 	if (image->is_attached)
 		return NULL;
+	if (image->ops->attach)
+		return image->ops->attach(image, fd);
 	HL_OWNED(hl_elf) *elf = NULL;
 	HL_TRY(hl_elf_open_fd(fd, image->info.path, &elf));
 	if (image->spec.build_id.size &&

@@ -57,6 +57,8 @@ struct hl_error *hl_store_add_path(const struct hl_store *store, const struct hl
 				   const char *path) HL_MUST_USE;
 struct hl_error *hl_store_add_bytes(const struct hl_store *store, const struct hl_store_item *item,
 				    struct hl_bytes contents) HL_MUST_USE;
+/* Adds the debug file that lies beside the binary `fd`, if there is one: a rebuild replaces that too. */
+void hl_store_add_linked_debug_file(const struct hl_store *store, const struct hl_store_item *binary, int fd);
 /* Keeps this machine's /proc/kallsyms under its kernel's build ID. That takes some 60 ms once for each
  * kernel. It does nothing where the kernel hides its addresses or has no ID. */
 struct hl_error *hl_store_add_kallsyms(const struct hl_store *store) HL_MUST_USE;

@@ -52,25 +52,6 @@ static struct hl_cursor read_range(const struct hl_elf *elf, uint64_t offset, ui
 	return hl_cursor_over(bytes.data, bytes.size, elf->info.big_endian);
 }
 
-struct hl_build_id hl_elf_notes_build_id(struct hl_cursor notes, size_t alignment)
-{
-	const size_t total = notes.left;
-	const size_t mask = alignment == 8 ? 7 : 3;
-	while (notes.left) {
-		uint32_t name_size = hl_read_u32(&notes);
-		uint32_t size = hl_read_u32(&notes);
-		uint32_t type = hl_read_u32(&notes);
-		const uint8_t *name = hl_read_bytes(&notes, name_size);
-		hl_read_bytes(&notes, (notes.left - total) & mask);
-		const uint8_t *id = hl_read_bytes(&notes, size);
-		if (!notes.overrun && type == NT_GNU_BUILD_ID && name_size == sizeof ELF_NOTE_GNU &&
-		    memcmp(name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0)
-			return hl_build_id_from(id, size);
-		hl_read_bytes(&notes, (notes.left - total) & mask);
-	}
-	return (struct hl_build_id){ 0 };
-}
-
 /* Sections come first, since a debug file's segments may point at nothing. */
 static struct hl_build_id find_build_id(const struct hl_elf *elf)
 {

@@ -86,3 +86,5 @@ bool hl_elf_vaddr_to_offset(const struct hl_elf *elf, struct hl_elf_vaddr vaddr,
 
 /* The GNU build ID among a run of ELF notes. Its size is 0 if there is none. */
 struct hl_build_id hl_elf_notes_build_id(struct hl_cursor notes, size_t alignment);
+/* The name and checksum of the debug file, from .gnu_debuglink. NULL if there is none. */
+const char *hl_elf_debug_link(struct hl_elf *binary, uint32_t *crc);

@@ -3,22 +3,6 @@
 #include "base/text.h"
 #include "binary/find/find.h"
 
-enum { DEBUG_LINK_ALIGNMENT = 4 };
-
-/* .gnu_debuglink holds a file's name and then its checksum. NULL if there is none. */
-static const char *read_debug_link(struct hl_elf *binary, uint32_t *crc)
-{
-	struct hl_elf_section section;
-	if (!hl_elf_section(binary, ".gnu_debuglink", &section))
-		return NULL;
-	struct hl_cursor link =
-		hl_cursor_over(section.bytes.data, section.bytes.size, hl_elf_info(binary)->big_endian);
-	const char *name = hl_read_string(&link);
-	hl_read_bytes(&link, -(strlen(name) + 1) % DEBUG_LINK_ALIGNMENT);
-	*crc = hl_read_u32(&link);
-	return link.overrun || !*name ? NULL : name;
-}
-
 static void search_beside(struct hl_search *search, const char *path, const char *link)
 {
 	int folder = (int)(hl_base_name(path) - path);
@@ -48,7 +32,7 @@ struct hl_elf *hl_find_debug_file(struct hl_image *image, struct hl_elf *binary)
 {
 	const struct hl_elf_info *info = hl_elf_info(binary);
 	uint32_t crc = 0;
-	const char *link = read_debug_link(binary, &crc);
+	const char *link = hl_elf_debug_link(binary, &crc);
 	struct hl_search search = {
 		.image = image,
 		.is_for_debug_file = true,

@@ -54,8 +54,6 @@ int hl_jit_file_open(struct hl_image *image, enum hl_store_kind kind)
 
 struct hl_error *hl_jit_file_attach(struct hl_image *image, int fd, int *own_fd)
 {
-	if (image->is_attached)
-		return NULL;
 	int duplicate = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	if (duplicate < 0)
 		return hl_error_os(errno, "%s", image->info.path);

@@ -177,9 +177,14 @@ static void destroy(void *state)
 	free(dump);
 }
 
+static struct hl_error *attach(struct hl_image *holder, int fd)
+{
+	return hl_jit_file_attach(holder, fd, &((struct hl_jitdump *)holder->state)->fd);
+}
+
 struct hl_error *hl_jitdump_of(struct hl_image *image, struct hl_jitdump **out)
 {
-	static const struct hl_image_ops ops = { .load = load, .destroy_state = destroy };
+	static const struct hl_image_ops ops = { .load = load, .attach = attach, .destroy_state = destroy };
 	if (!image->state) {
 		HL_TRY_ALLOC(*out = malloc(sizeof **out));
 		**out = (struct hl_jitdump){ .holder = image, .fd = -1 };
@@ -192,7 +197,7 @@ struct hl_error *hl_jitdump_of(struct hl_image *image, struct hl_jitdump **out)
 
 struct hl_error *hl_jitdump_attach_file(struct hl_jitdump *dump, int fd)
 {
-	return hl_jit_file_attach(dump->holder, fd, &dump->fd);
+	return hl_image_attach_file(dump->holder, fd);
 }
 
 struct hl_image *hl_jitdump_find(struct hl_jitdump *dump, struct hl_addr address, uint64_t time,

@@ -1,10 +1,13 @@
 /* The image of one load in a jitdump: one function, with its code, lines and unwind tables. */
+#include "base/text.h"
 #include "binary/cfi/tables.h"
 #include "binary/jit/jitdump.h"
 #include "binary/sort.h"
 
 /* Runtimes write their unwind tables as if they lay right after the code, at this alignment. */
 enum { EH_FRAME_ALIGNMENT = 8 };
+/* V8 adds to each line's address the size of the ELF header that `perf inject` once put before the code. */
+enum { V8_LINE_BIAS = 64 };
 
 struct line {
 	uint64_t offset;
@@ -70,13 +73,30 @@ static void each_name(struct hl_image *image, struct hl_file_off from, hl_symbol
 		visit(context, &symbol);
 }
 
-/* V8 adds to each address the size of the ELF header that `perf inject` once put before the code. */
-static uint64_t line_bias(const struct jitted *jitted)
+/* V8 calls a function "JS:*name SCRIPT:LINE:COLUMN". NULL for any other name. */
+static const char *v8_script(struct hl_image *image, const char *name)
 {
-	enum { V8_BIAS = 64 };
-	bool is_v8 = jitted->name &&
-		     (!strncmp(jitted->name, "JS:", 3) || !strncmp(jitted->name, "LazyCompile:", 12));
-	return is_v8 ? V8_BIAS : 0;
+	bool is_v8 = name && (hl_starts_with(name, "JS:") || hl_starts_with(name, "LazyCompile:"));
+	const char *space = is_v8 ? strrchr(name, ' ') : NULL;
+	if (space)
+		space = strstr(name, " /") ?: strstr(name, " file:") ?: space;
+	char *script = space ? hl_arena_strdup(&image->arena, space + 1) : NULL;
+	for (int numbers = 0; script && numbers < 2; numbers++)
+		*(strrchr(script, ':') ?: strchr(script, '\0')) = '\0';
+	return script;
+}
+
+/* Node 20 writes stray bytes in place of a script's name: the right number of them, but with NULs. */
+static const char *read_v8_file(struct hl_cursor *entries, const char *script)
+{
+	struct hl_cursor ahead = *entries;
+	const char *file = hl_read_string(&ahead);
+	bool is_plausible =
+		strlen(file) >= strlen("/a.js") && hl_text_size(file) == strlen(file) && strpbrk(file, "/:");
+	if (is_plausible || hl_equal(file, script))
+		return hl_read_string(entries);
+	hl_read_bytes(entries, strlen(script) + 1);
+	return script;
 }
 
 static struct hl_error *read_lines(struct hl_image *image, struct jitted *jitted)
@@ -84,18 +104,21 @@ static struct hl_error *read_lines(struct hl_image *image, struct jitted *jitted
 	static const char same_file[] = "\xff";
 	struct hl_symbol symbol;
 	symbol_at(image, (struct hl_file_off){ 0 }, &symbol);
+	const char *script = v8_script(image, symbol.name);
 	struct hl_cursor entries = hl_jitdump_read(jitted->dump, jitted->load.lines, &image->arena);
 	if (hl_read_u64(&entries) != jitted->load.address)
 		return NULL;
 	struct line line = { .frame.function = symbol.name };
 	for (uint64_t count = hl_read_u64(&entries); count; count--) {
-		line.offset = hl_read_u64(&entries) - jitted->load.address - line_bias(jitted);
+		line.offset = hl_read_u64(&entries) - jitted->load.address - (script ? V8_LINE_BIAS : 0);
 		line.frame.line = hl_read_u32(&entries);
 		hl_read_u32(&entries); /* the discriminator */
-		const char *file = hl_read_string(&entries);
-		if (entries.overrun)
-			break;
-		if (strcmp(file, same_file) != 0)
+		const char *file = script ? read_v8_file(&entries, script) : hl_read_string(&entries);
+		if (entries.overrun || line.offset > symbol.size) {
+			jitted->lines.count = 0; /* no lines are better than wrong ones */
+			return NULL;
+		}
+		if (!hl_equal(file, same_file))
 			line.frame.file = file;
 		HL_TRY_ALLOC(hl_vec_push(&jitted->lines, line));
 	}

@@ -92,10 +92,9 @@ static struct hl_error *load(struct hl_image *image)
 	return NULL;
 }
 
-struct hl_error *hl_perf_map_attach(struct hl_image *image, int fd)
+static struct hl_error *attach(struct hl_image *image, int fd)
 {
-	if (!image->is_attached)
-		HL_TRY(start_afresh(image));
+	HL_TRY(start_afresh(image));
 	return hl_jit_file_attach(image, fd, &((struct perf_map *)image->state)->fd);
 }
 
@@ -118,4 +117,6 @@ static bool symbol_at(struct hl_image *image, struct hl_file_off offset, struct 
 	return true;
 }
 
-const struct hl_image_ops hl_perf_map_ops = { .load = load, .destroy_state = destroy, .symbol = symbol_at };
+const struct hl_image_ops hl_perf_map_ops = {
+	.load = load, .attach = attach, .destroy_state = destroy, .symbol = symbol_at
+};

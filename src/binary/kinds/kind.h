@@ -19,6 +19,8 @@ struct hl_image_ops {
 	struct hl_error *(*load)(struct hl_image *image);
 	/* For a kind that has names without its ELF file, and so looks for that only on demand. */
 	struct hl_error *(*load_object)(struct hl_image *image);
+	/* As hl_image_attach_file(), for a kind whose file is not ELF. */
+	struct hl_error *(*attach)(struct hl_image *image, int fd);
 	void (*destroy_state)(void *state);
 
 	bool (*symbol)(struct hl_image *image, struct hl_file_off offset, struct hl_symbol *out);
@@ -91,6 +93,5 @@ void hl_image_note(struct hl_image *image, bool is_for_debug_file, const char *p
 /* A string that lasts as long as the image. NULL if memory runs out. */
 #define hl_image_printf(image, ...) hl_arena_printf(&(image)->arena, __VA_ARGS__)
 
-struct hl_error *hl_perf_map_attach(struct hl_image *image, int fd) HL_MUST_USE;
 /* Makes `image` the one that holds a dump and its status. No frame points into it. */
 struct hl_error *hl_jitdump_of(struct hl_image *image, struct hl_jitdump **out) HL_MUST_USE;

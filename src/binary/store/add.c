@@ -112,7 +112,7 @@ static bool is_binary(enum hl_store_kind kind)
 static bool has_identity(const struct hl_elf *elf, const struct hl_store_item *item)
 {
 	if (item->kind == HL_STORE_DEBUG && !hl_elf_info(elf)->build_id.size)
-		return true;
+		return item->id.size == KEY_SIZE;
 	struct hl_build_id id = hl_store_id_of(elf);
 	return hl_build_id_matches(&id, &item->id);
 }
@@ -202,6 +202,23 @@ struct hl_error *hl_store_add_path(const struct hl_store *store, const struct hl
 	HL_AUTO_CLOSE int fd = -1;
 	HL_TRY(hl_open_regular(path, NULL, &fd));
 	return hl_store_add_file(store, item, fd);
+}
+
+void hl_store_add_linked_debug_file(const struct hl_store *store, const struct hl_store_item *binary, int fd)
+{
+	static const char *const folders[] = { "", ".debug/" };
+	HL_OWNED(hl_elf) *elf = NULL;
+	HL_OWNED(hl_error) *error = hl_elf_open_fd(fd, binary->path, &elf);
+	uint32_t crc;
+	const char *link = error || hl_elf_has_dwarf(elf) ? NULL : hl_elf_debug_link(elf, &crc);
+	struct hl_store_item item = { HL_STORE_DEBUG, binary->path, binary->id };
+	for (size_t i = 0; link && i < HL_COUNT_OF(folders); i++) {
+		int parent = (int)(hl_base_name(binary->path) - binary->path);
+		HL_AUTO_FREE char *path =
+			hl_format("%.*s%s%s", parent, binary->path, folders[i], hl_base_name(link));
+		if (path && !hl_equal(path, binary->path))
+			hl_error_destroy(hl_store_add_path(store, &item, path));
+	}
 }
 
 static struct hl_error *add_bytes(const struct hl_store *store, const struct hl_store_item *item,

@@ -2,6 +2,7 @@
 
 #include <sys/sysmacros.h>
 
+#include "base/file.h"
 #include "base/intern.h"
 #include "base/text.h"
 #include "binary/elf/elf.h"
@@ -182,6 +183,11 @@ static struct hl_error *use_kernel_code(struct hl_keeper *keeper, const struct h
 	struct hl_recorded_file file = { path, PERF_RECORD_MISC_KERNEL, mapping->build_id };
 	if (info->kind == HL_IMAGE_KERNEL)
 		store(keeper, HL_STORE_KALLSYMS, path, file.build_id, -1);
+	HL_AUTO_CLOSE int fd = -1;
+	if (info->kind == HL_IMAGE_MODULE && path[0] == '/')
+		hl_error_destroy(hl_open_regular(path, NULL, &fd));
+	if (fd >= 0)
+		store(keeper, HL_STORE_ELF, path, file.build_id, fd);
 	return file.build_id.size ? hl_recording_add_file(keeper->recording, &file) : NULL;
 }
 

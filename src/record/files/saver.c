@@ -32,7 +32,10 @@ static struct hl_error *save(const struct hl_store *store, const struct job *job
 		return hl_store_add_kallsyms(store);
 	if (job->item.kind == HL_STORE_VDSO)
 		return hl_store_add_bytes(store, &job->item, hl_running_vdso());
-	return hl_store_add_file(store, &job->item, job->fd);
+	HL_TRY(hl_store_add_file(store, &job->item, job->fd));
+	if (job->item.kind == HL_STORE_ELF)
+		hl_store_add_linked_debug_file(store, &job->item, job->fd);
+	return NULL;
 }
 
 /* NULL once there are no more and none will come. */

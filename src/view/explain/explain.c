@@ -7,7 +7,7 @@
 #include "binary/status.h"
 #include "view/explain/cures.h"
 
-#define DETAIL "         %-8s"
+#define DETAIL "         %-12s"
 
 /* Lost samples are a share of those that there would have been. */
 static double percent_of(const struct hl_explanation *explanation, const struct hl_finding *finding,
@@ -80,34 +80,38 @@ static void print_why(const struct hl_finding *finding, struct hl_out *out)
 		hl_out_str(out, reasons[finding->kind]);
 }
 
-static void print_search(const struct hl_finding *finding, struct hl_out *out)
+static void print_attempts(struct hl_image *image, bool for_debug_file, const char *label, struct hl_out *out)
 {
-	const struct hl_image_info *info = hl_image_info(finding->image);
-	if (info->build_id.size)
-		hl_out_printf(out, DETAIL "%s\n", "build:", hl_build_id_format(&info->build_id).text);
-	const struct hl_image_status *status = hl_image_status(finding->image);
-	const bool wants_debug_file =
-		finding->kind != HL_FINDING_UNVERIFIED && finding->kind != HL_FINDING_AMBIGUOUS;
-	const char *label = "looked:";
+	const struct hl_image_status *status = hl_image_status(image);
 	hl_vec_foreach (attempt, &status->attempts) {
-		if (attempt->is_for_debug_file && !wants_debug_file)
+		if (attempt->is_for_debug_file != for_debug_file)
 			continue;
 		hl_out_printf(out, DETAIL, label);
 		hl_out_text(out, attempt->place);
-		hl_out_str(out, attempt->is_for_debug_file ? " (for a debug file: " : " (");
+		hl_out_str(out, " (");
 		hl_out_text(out, attempt->outcome);
 		hl_out_str(out, ")\n");
 		label = "";
 	}
 }
 
+static void print_search(const struct hl_finding *finding, struct hl_out *out)
+{
+	const struct hl_image_info *info = hl_image_info(finding->image);
+	if (info->build_id.size)
+		hl_out_printf(out, DETAIL "%s\n", "build ID:", hl_build_id_format(&info->build_id).text);
+	print_attempts(finding->image, false, "looked in:", out);
+	if (finding->kind != HL_FINDING_UNVERIFIED && finding->kind != HL_FINDING_AMBIGUOUS)
+		print_attempts(finding->image, true, "debug file:", out);
+}
+
 static void print_finding(const struct hl_explanation *explanation, const struct hl_finding *finding,
 			  struct hl_out *out)
 {
-	hl_out_printf(out, "\n%6.1f%%  ", percent_of(explanation, finding, finding->samples));
+	hl_out_printf(out, "\n%6.2f%%  ", percent_of(explanation, finding, finding->samples));
 	print_title(finding, out);
 	if (finding->as_caller)
-		hl_out_printf(out, " (and for callers in %.1f%%)",
+		hl_out_printf(out, " (and for callers in %.2f%%)",
 			      percent_of(explanation, finding, finding->as_caller));
 	hl_out_printf(out, "\n" DETAIL, "why:");
 	print_why(finding, out);
