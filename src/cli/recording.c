@@ -118,7 +118,7 @@ const struct hl_option hl_sampling_options[] = {
 	{ 'i', "no-inherit", HL_OPTION_FLAG, SETTING(sampling.no_inherit), NULL,
 	  "leave out new threads and children" },
 	{ 'm', "mmap-pages", HL_OPTION_CUSTOM, SETTING(sampling.ring_size), "PAGES|SIZE",
-	  "the buffer for each CPU (default: 2M)", parse_ring_size },
+	  "the buffer for each CPU (default: 2M to 16M)", parse_ring_size },
 	{ 'D', "delay", HL_OPTION_CUSTOM, SETTING(delay_ms), "MS", "wait this long before sampling",
 	  parse_delay },
 	{ 0, "duration", HL_OPTION_CUSTOM, SETTING(duration_ns), "TIME",

@@ -17,11 +17,13 @@ static bool switches(const struct hl_recorder_options *options)
 	return rule->on_signal || rule->size || rule->interval_ns;
 }
 
+/* /dev/stdout and its like may lead to a file, but not to one that is ours to rename. */
 static bool is_stream(const char *path)
 {
 	struct stat status;
-	return hl_equal(path, "-") ||
-	       (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+	if (hl_equal(path, "-") || hl_starts_with(path, "/dev/std") || hl_starts_with(path, "/dev/fd/"))
+		return true;
+	return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
 struct hl_error *hl_destination_create(const struct hl_recorder_options *options, struct hl_destination **out)

@@ -18,7 +18,7 @@ struct hl_sampler_setup {
 	struct hl_target *target;
 	struct hl_child *child; /* or NULL; it is started after the sampler is created */
 	bool is_delayed;	/* a command's samples begin with enable(), not with its exec */
-	size_t file_limit; /* how many descriptors may be open */
+	size_t file_limit;	/* how many descriptors may be open */
 	struct hl_recording *recording;
 	struct hl_queue *queue;
 	const struct hl_notifier *notifier;
@@ -37,8 +37,8 @@ struct hl_sampler {
 	void (*destroy)(struct hl_sampler *sampler);
 
 	struct hl_source *source; /* a stage that follows the queue, or NULL */
-	bool has_ended;	  /* every task that it watched is gone */
-	bool reaps_child; /* until finish(), nobody else may wait for the child */
+	bool has_ended;		  /* every task that it watched is gone */
+	bool reaps_child;	  /* until finish(), nobody else may wait for the child */
 };
 
 struct hl_error *hl_perf_sampler_create(const struct hl_sampler_setup *setup, struct hl_sampler **out)

@@ -29,8 +29,10 @@ struct hl_error *hl_stack_request_parse(const char *text, struct hl_stack_reques
 	static const struct {
 		const char *name;
 		enum hl_stack_mode mode;
-	} modes[] = { { "dwarf", HL_STACKS_UNWOUND }, { "fp", HL_STACKS_FRAME_POINTERS },
-		      { "lbr", HL_STACKS_LBR },	      { "none", HL_STACKS_NONE },
+	} modes[] = { { "dwarf", HL_STACKS_UNWOUND },
+		      { "fp", HL_STACKS_FRAME_POINTERS },
+		      { "lbr", HL_STACKS_LBR },
+		      { "none", HL_STACKS_NONE },
 		      { "no", HL_STACKS_NONE } };
 
 	HL_AUTO_FREE char *words = strdup(text);

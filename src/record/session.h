@@ -67,5 +67,6 @@ struct hl_ending {
 };
 
 /* Stops the sampling if need be, and waits for the command and for the store. If a signal, the duration or
- * hl_session_stop() ended the run, the command gets SIGTERM, unless `spares_command`. */
+ * hl_session_stop() ended the run, the command gets SIGTERM, unless `spares_command`. The source is gone
+ * after it. */
 void hl_session_close(struct hl_session *session, bool spares_command, struct hl_ending *out);

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from support.environment import HOTLINE
+from support.environment import HOTLINE, is_sanitized
 from support.recorder import CHAIN, in_own_mounts, running, samples_by_perf, samples_of
 from support.script_text import share_with_stack
 
@@ -102,3 +102,16 @@ def test_two_recorders_share_a_store(box, chain):
     with running(box, *words, "a", program) as first, running(box, *words, "b", program) as second:
         assert [first.communicate()[1], second.communicate()[1]] == ["", ""]
     assert [copy.read_bytes() for copy in box.path.glob("kept/**/program/*/elf")] == [chain.read_bytes()]
+
+
+@pytest.mark.skipif(is_sanitized(), reason="the sanitizers need the real /proc")
+def test_kcore_makes_a_folder_that_both_tools_read(box, chain):
+    """In a made-up /proc, where any program passes for the kernel's memory."""
+    script = f"""mount -t tmpfs none /proc; cp {chain} /proc/kcore; touch /proc/modules
+        printf '0000000000001000 T _text\\n0000000000001100 T function\\n' >/proc/kallsyms
+        for run in 1 2 3; do {HOTLINE} record --kcore -e cpu-clock:u {chain} 30; done"""
+    box.run(*in_own_mounts(script))
+    for folder in ("perf.data", "perf.data.old"):
+        assert sorted(os.listdir(box / folder / "kcore_dir")) == ["kallsyms", "kcore", "modules"]
+    assert share_with_stack(samples_of(box), CHAIN) >= 0.99
+    assert share_with_stack(samples_by_perf(box), CHAIN) >= 0.99

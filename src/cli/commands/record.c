@@ -112,6 +112,8 @@ static const struct hl_option content_options[] = {
 	{ 0, "sample-identifier", HL_OPTION_IGNORED },
 	{ 0, "buildid-mmap", HL_OPTION_IGNORED },
 	{ 0, "no-bpf-event", HL_OPTION_IGNORED },
+	{ 0, "timestamp-boundary", HL_OPTION_IGNORED },
+	{ 0, "proc-map-timeout", HL_OPTION_IGNORED, 0, "MS" },
 	HL_END_OF_LIST,
 };
 
@@ -222,14 +224,10 @@ const struct hl_command hl_command_record = {
 						    { "Output", output_options },
 						    HL_END_OF_LIST },
 	.lacking = "affinity aio aux-sample buildid-all clang-opt clang-path code-page-size control "
-		   "data-page-size "
-		   "debuginfod exclude-perf group intr-regs kernel-callchains latency mmap-flush namespaces "
-		   "no-buffering "
-		   "no-samples num-thread-synthesize overwrite per-thread proc-map-timeout realtime "
-		   "running-time "
-		   "snapshot stat strict-freq switch-output-event synth tail-synthesize threads "
-		   "timestamp-boundary "
-		   "transaction user-callchains user-regs vmlinux",
+		   "data-page-size debuginfod exclude-perf group intr-regs kernel-callchains latency "
+		   "mmap-flush namespaces no-buffering no-samples num-thread-synthesize overwrite per-thread "
+		   "realtime running-time snapshot stat strict-freq switch-output-event synth "
+		   "tail-synthesize threads transaction user-callchains user-regs vmlinux",
 	.runs_a_command = true,
 	.settings_size = sizeof(struct settings),
 	.defaults = &(const struct settings){ .recorder.path = "perf.data" },

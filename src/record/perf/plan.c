@@ -331,7 +331,8 @@ static struct hl_error *add_tracker(struct planner *planner)
 	attr.disabled = attr.enable_on_exec = planner->setup->target->kind == HL_TARGET_COMMAND;
 	attr.mmap = attr.mmap2 = attr.build_id = attr.comm = attr.comm_exec = attr.task = 1;
 	/* perf finds the unwind tables for raw stacks through the data mappings. */
-	attr.mmap_data = (planner->sampling->extra_fields & PERF_SAMPLE_ADDR) || planner->sampling->raw_stacks;
+	attr.mmap_data =
+		(planner->sampling->extra_fields & PERF_SAMPLE_ADDR) || planner->sampling->raw_stacks;
 	attr.ksymbol = planner->may_see_kernel;
 	attr.cgroup = planner->sampling->all_cgroups;
 	return add_unselected(planner, HL_ROLE_TRACKER, &attr, planner->plan->events.items[0].event);
@@ -383,6 +384,20 @@ void hl_plan_publish(const struct hl_plan *plan)
 			shown->cgroup = opened->cgroup;
 		}
 	}
+}
+
+uint64_t hl_plan_data_rate(const struct hl_plan *plan)
+{
+	/* Events with a period, such as switches, come in bursts that nothing limits. */
+	enum { BURST_RATE = 3000, SAMPLE_SIZE_WITHOUT_DUMP = 256 };
+	uint64_t rate = 0;
+	hl_vec_foreach (planned, &plan->events) {
+		const struct perf_event_attr *attr = &planned->attr;
+		if (planned->role == HL_ROLE_SAMPLES && attr->sample_period)
+			rate += (attr->freq ? attr->sample_freq : BURST_RATE) *
+				(attr->sample_stack_user + SAMPLE_SIZE_WITHOUT_DUMP);
+	}
+	return rate;
 }
 
 void hl_plan_deinit(struct hl_plan *plan)

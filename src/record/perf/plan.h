@@ -30,4 +30,6 @@ struct hl_plan {
 struct hl_error *hl_plan_make(const struct hl_sampler_setup *setup, struct hl_plan *out) HL_MUST_USE;
 /* Gives the recording's events the attributes that the kernel accepted in the end. */
 void hl_plan_publish(const struct hl_plan *plan);
+/* A guess at how fast one busy CPU fills its ring, in bytes a second. */
+uint64_t hl_plan_data_rate(const struct hl_plan *plan);
 void hl_plan_deinit(struct hl_plan *plan);

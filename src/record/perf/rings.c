@@ -8,9 +8,11 @@
 #include "record/refusal.h"
 
 enum {
-	DEFAULT_SIZE = 2 << 20,
-	OFF_CPU_SIZE = 8 << 20, /* switches come in bursts, each with room for a stack dump */
-	DEFAULT_TOTAL_SIZE = 256 << 20,
+	/* By default a ring lasts this long without being emptied, within the next three bounds. */
+	SLACK_MS = 60,
+	LEAST_DEFAULT_SIZE = 2 << 20,
+	MOST_DEFAULT_SIZE = 16 << 20,
+	MOST_DEFAULT_TOTAL = 256 << 20,
 	TRACKER_SIZE = 512 << 10,
 	/* Waking for every sample would double the cost of recording. */
 	WAKE_SIZE = 256 << 10,
@@ -78,23 +80,24 @@ static struct hl_error *open_all(struct hl_rings *rings, const struct hl_sampler
 	return NULL;
 }
 
-static size_t wanted_size(const struct hl_rings *rings, const struct hl_sampler_setup *setup)
+static size_t wanted_size(const struct hl_rings *rings, const struct hl_sampler_setup *setup,
+			  uint64_t data_rate)
 {
+	uint64_t chosen = setup->sampling->ring_size;
+	uint64_t suitable =
+		HL_MIN(HL_MAX(data_rate * SLACK_MS / 1000, LEAST_DEFAULT_SIZE), MOST_DEFAULT_SIZE);
 	size_t size = rings->page_size;
-	if (setup->sampling->ring_size) {
-		while (size < setup->sampling->ring_size)
-			size *= 2;
-		return size;
-	}
-	size = setup->sampling->off_cpu ? OFF_CPU_SIZE : DEFAULT_SIZE;
-	while (size > TRACKER_SIZE && size > DEFAULT_TOTAL_SIZE / setup->target->cpus.numbers.count)
+	while (size < (chosen ? chosen : suitable))
+		size *= 2;
+	while (!chosen && size > TRACKER_SIZE &&
+	       size > MOST_DEFAULT_TOTAL / setup->target->cpus.numbers.count)
 		size /= 2;
 	return size;
 }
 
-static struct hl_error *open_largest(struct hl_rings *rings, const struct hl_sampler_setup *setup)
+static struct hl_error *open_largest(struct hl_rings *rings, const struct hl_sampler_setup *setup,
+				     size_t wanted)
 {
-	size_t wanted = wanted_size(rings, setup);
 	for (size_t size = wanted; size >= rings->page_size; size /= 2) {
 		bool fits;
 		HL_TRY(open_all(rings, setup, size, &fits));
@@ -110,14 +113,15 @@ static struct hl_error *open_largest(struct hl_rings *rings, const struct hl_sam
 			    "or raise `ulimit -l` or kernel.perf_event_mlock_kb");
 }
 
-struct hl_error *hl_rings_create(const struct hl_sampler_setup *setup, struct hl_rings **out)
+struct hl_error *hl_rings_create(const struct hl_sampler_setup *setup, uint64_t data_rate,
+				 struct hl_rings **out)
 {
 	HL_OWNED(hl_rings) *rings = calloc(1, sizeof *rings);
 	HL_TRY_ALLOC(rings);
 	rings->page_size = (size_t)getpagesize();
 	for (size_t i = 0; i < 2 * setup->target->online.numbers.count; i++)
 		HL_TRY_ALLOC(hl_vec_push(&rings->rings, (struct hl_ring){ .fd = -1 }));
-	HL_TRY(open_largest(rings, setup));
+	HL_TRY(open_largest(rings, setup, wanted_size(rings, setup, data_rate)));
 	hl_vec_foreach (ring, &rings->rings)
 		HL_TRY_ALLOC(hl_vec_push(&rings->polled, (struct pollfd){ ring->fd, POLLIN }));
 	HL_TRY_ALLOC(hl_vec_push(&rings->polled, (struct pollfd){ -1, POLLIN }));

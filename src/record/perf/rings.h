@@ -15,8 +15,9 @@ struct hl_ring {
 
 struct hl_rings;
 
-/* Rings shrink until they fit the limit on locked memory. */
-struct hl_error *hl_rings_create(const struct hl_sampler_setup *setup, struct hl_rings **out) HL_MUST_USE;
+/* `data_rate` is in bytes a second. Rings shrink until they fit the limit on locked memory. */
+struct hl_error *hl_rings_create(const struct hl_sampler_setup *setup, uint64_t data_rate,
+				 struct hl_rings **out) HL_MUST_USE;
 void hl_rings_destroy(struct hl_rings *rings);
 HL_DEFINE_OWNED(hl_rings)
 

@@ -165,7 +165,7 @@ static struct hl_error *set_up(struct perf_sampler *self)
 	const struct hl_sampler_setup *setup = &self->setup;
 	HL_TRY(hl_plan_make(setup, &self->plan));
 	HL_TRY(keep_tracing_data(setup));
-	HL_TRY(hl_rings_create(setup, &self->rings));
+	HL_TRY(hl_rings_create(setup, hl_plan_data_rate(&self->plan), &self->rings));
 	HL_TRY(hl_opened_create(setup, &self->plan, self->rings, &self->opened));
 	hl_plan_publish(&self->plan);
 	if (self->plan.waiting) {

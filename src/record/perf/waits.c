@@ -55,7 +55,8 @@ static struct hl_error *let_out(struct hl_waits *waits, struct thread *thread, u
 	memcpy(thread->sample.data + field_offset(waits->waiting, BEFORE_TIME), &until, sizeof until);
 	memcpy(thread->sample.data + field_offset(waits->waiting, BEFORE_PERIOD), &period, sizeof period);
 	*out = &waits->record;
-	return hl_record_parse(waits->source.recording, thread->sample.data, thread->sample.size, &waits->record);
+	return hl_record_parse(waits->source.recording, thread->sample.data, thread->sample.size,
+			       &waits->record);
 }
 
 static struct hl_error *hold_sample(struct hl_waits *waits, const struct hl_record *record)
@@ -86,7 +87,8 @@ static struct hl_error *follow_switch(struct hl_waits *waits, const struct hl_re
 	bool leaves = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
 	if (!leaves)
 		HL_TRY(let_out(waits, thread, record->time, out));
-	bool blocks = leaves && thread->state == THREAD_LEAVING && !(record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
+	bool blocks = leaves && thread->state == THREAD_LEAVING &&
+		      !(record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
 	thread->state = blocks ? THREAD_BLOCKED : THREAD_RUNNING;
 	return NULL;
 }
@@ -103,7 +105,8 @@ static struct hl_error *follow_task(struct hl_waits *waits, const struct hl_reco
 }
 
 /* Sets `*out` to what the record turns into, if anything. */
-static struct hl_error *take(struct hl_waits *waits, const struct hl_record *record, const struct hl_record **out)
+static struct hl_error *take(struct hl_waits *waits, const struct hl_record *record,
+			     const struct hl_record **out)
 {
 	waits->latest_time = HL_MAX(waits->latest_time, record->time);
 	switch (record->type) {
