@@ -70,7 +70,7 @@ static bool parse_mapping(char *line, struct hl_mmap_record *out)
 struct hl_error *hl_describe_mappings(const struct hl_describer *describer, pid_t pid, pid_t tid)
 {
 	HL_AUTO_FREE char *text = NULL;
-	HL_OWNED(hl_error) *unreadable = hl_read_text_file(hl_proc_path(tid, "maps").text, &text);
+	hl_error_destroy(hl_read_text_file(hl_proc_path(tid, "maps").text, &text));
 	for (char *rest = text; rest;) {
 		struct hl_mmap_record mapping = { .pid = (uint32_t)pid,
 						  .tid = (uint32_t)tid,
@@ -159,7 +159,7 @@ static bool parse_module(char *line, struct hl_arena *names, struct hl_mmap_reco
 struct hl_error *hl_describe_kernel(const struct hl_describer *describer)
 {
 	HL_AUTO_FREE char *text = NULL;
-	HL_OWNED(hl_error) *no_modules = hl_read_text_file("/proc/modules", &text);
+	hl_error_destroy(hl_read_text_file("/proc/modules", &text));
 	HL_CLEANUP(hl_arena_deinit) struct hl_arena names = { 0 };
 	HL_AUTO_VEC HL_VEC(struct hl_mmap_record) modules = { 0 };
 	for (char *rest = text; rest;) {

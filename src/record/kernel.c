@@ -95,7 +95,7 @@ long hl_kernel_setting(const char *name, long if_unknown)
 {
 	HL_AUTO_FREE char *path = hl_format("/proc/sys/kernel/%s", name);
 	HL_AUTO_FREE char *text = NULL;
-	HL_OWNED(hl_error) *error = path ? hl_read_text_file(path, &text) : NULL;
+	hl_error_destroy(path ? hl_read_text_file(path, &text) : NULL);
 	return text ? strtol(text, NULL, 10) : if_unknown;
 }
 

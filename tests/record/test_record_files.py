@@ -104,7 +104,7 @@ def test_two_recorders_share_a_store(box, chain):
     assert [copy.read_bytes() for copy in box.path.glob("kept/**/program/*/elf")] == [chain.read_bytes()]
 
 
-@pytest.mark.skipif(is_sanitized(), reason="the sanitizers need the real /proc")
+@pytest.mark.skipif(is_sanitized(), reason="the real /proc is needed under a sanitizer")
 def test_kcore_makes_a_folder_that_both_tools_read(box, chain):
     """In a made-up /proc, where any program passes for the kernel's memory."""
     script = f"""mount -t tmpfs none /proc; cp {chain} /proc/kcore; touch /proc/modules

@@ -69,7 +69,7 @@ def test_a_reader_that_goes_away_does_not_harm_the_command(box, chain):
     assert (box / "whole").exists()
 
 
-@pytest.mark.skipif(is_sanitized(), reason="a sanitizer holds on to freed memory")
+@pytest.mark.skipif(is_sanitized(), reason="freed memory is held back under a sanitizer")
 def test_memory_does_not_grow_with_the_number_of_processes(box):
     def peak_kib(count):
         script = f"i=0; while [ $i -lt {count} ]; do (:); i=$((i + 1)); done"

@@ -26,7 +26,7 @@ struct hl_holder {
 static bool has_build_id(int fd, const struct hl_mmap_record *mapping)
 {
 	HL_OWNED(hl_elf) *elf = NULL;
-	HL_OWNED(hl_error) *not_elf = hl_elf_open_fd(fd, mapping->path, &elf);
+	hl_error_destroy(hl_elf_open_fd(fd, mapping->path, &elf));
 	return elf && hl_build_id_matches(&hl_elf_info(elf)->build_id, &mapping->build_id);
 }
 
@@ -47,7 +47,7 @@ static int open_if_same(const char *path, const struct hl_mmap_record *mapping, 
 {
 	struct stat status;
 	int fd = -1;
-	HL_OWNED(hl_error) *absent = path ? hl_open_regular(path, &status, &fd) : NULL;
+	hl_error_destroy(path ? hl_open_regular(path, &status, &fd) : NULL);
 	if (fd < 0 || (mapping->build_id.size ? has_build_id(fd, mapping)
 					      : has_inode(fd, &status, mapping, is_own_view)))
 		return fd;
