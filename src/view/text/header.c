@@ -188,8 +188,14 @@ static void print_compression(const struct hl_recording *recording, struct hl_cu
 
 static void print_clock(const struct hl_recording *recording, struct hl_cursor *c, struct hl_out *out)
 {
+	static const char *const names[] = { [CLOCK_REALTIME] = "realtime",
+					     [CLOCK_MONOTONIC] = "monotonic",
+					     [CLOCK_MONOTONIC_RAW] = "monotonic_raw",
+					     [CLOCK_BOOTTIME] = "boottime",
+					     [CLOCK_TAI] = "tai" };
 	const struct hl_clock_reference *clock = &recording->clock;
-	hl_out_printf(out, "# clockid: %u\n# reference time: ", clock->clock);
+	const char *name = clock->clock < HL_COUNT_OF(names) ? names[clock->clock] : NULL;
+	hl_out_printf(out, "# clockid: %s (%u)\n# reference time: ", name ? name : "unknown", clock->clock);
 	print_time_of_day(clock->wall_ns / HL_NS_PER_SECOND, false, out);
 	print_seconds(" = ", clock->wall_ns, out);
 	print_seconds(" (TOD) = ", clock->clock_ns, out);
