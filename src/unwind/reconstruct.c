@@ -9,11 +9,10 @@
  * - Few of its recent copies disagreed. */
 #include "unwind/reconstruct.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "base/clock.h"
 #include "base/map.h"
+#include "base/vec.h"
+#include "unwind/compare.h"
 
 enum {
 	MAX_THREADS = 64, /* the one that has gone longest without a deep sample makes room */
@@ -27,6 +26,7 @@ enum {
 	MAX_DISAGREEMENTS = 7, /* among the last 32 pairs of copies */
 	WATCH_SHARE = 4,       /* watches take at most one part in this many of the time */
 	COPY_SHARE = 20,       /* the same for copies that no sample needs yet */
+	MAX_MISSES = 3,	       /* looks in a row that find the thread elsewhere end a watch */
 	MAX_BACKOFF = 6,
 };
 
@@ -48,6 +48,7 @@ struct thread {
 	uint64_t last_sample;
 	struct copy copies[COPIES_PER_THREAD]; /* oldest first */
 	unsigned copy_count;
+	struct hl_addr copy_start;
 	size_t copy_size;
 	uint64_t next_copy;
 
@@ -63,6 +64,7 @@ struct hl_reconstructor {
 	struct hl_thread_access access;
 	struct thread threads[MAX_THREADS];
 	struct copy scratch;
+	HL_VEC(uint64_t) held; /* a chain to compare the next one with */
 	size_t total_size;
 	uint64_t watch_debt_until; /* when all watching so far will have been paid for */
 };
@@ -75,13 +77,6 @@ struct inquiry {
 	const struct hl_unwind_input *input;
 	struct thread *thread;
 	struct hl_unwound *unwound; /* the last walk */
-};
-
-/* What one copy says about the sample. */
-struct testimony {
-	const struct copy *copy; /* NULL if it does not complete the stack */
-	uint64_t chain_hash;
-	bool has_moved_on;
 };
 
 struct hl_error *hl_reconstructor_create(const struct hl_thread_access *access, struct hl_reconstructor **out)
@@ -106,6 +101,7 @@ void hl_reconstructor_destroy(struct hl_reconstructor *reconstructor)
 	for (unsigned i = 0; i < MAX_THREADS; i++)
 		forget_thread(reconstructor, &reconstructor->threads[i]);
 	free(reconstructor->scratch.bytes);
+	hl_vec_deinit(&reconstructor->held);
 	free(reconstructor);
 }
 
@@ -128,17 +124,30 @@ static uint64_t now(const struct inquiry *inquiry)
 	return inquiry->access->now(inquiry->access->context);
 }
 
-static struct testimony hear(const struct inquiry *inquiry, const struct copy *copy)
+/* Walks the sample's stack on into `copy`, and returns whether that completes it. */
+static bool completes(const struct inquiry *inquiry, const struct copy *copy)
 {
+	inquiry->unwound->end = HL_STACK_CUT_DUMP_ENDED;
 	if (!copy || !copy->size)
-		return (struct testimony){ 0 };
+		return false;
 	struct hl_unwind_input input = *inquiry->input;
 	input.beyond = (struct hl_stack_copy){ copy->start, { copy->bytes, copy->size } };
 	hl_unwind(inquiry->unwinder, &input, inquiry->unwound);
-	if (inquiry->unwound->end != HL_STACK_RECONSTRUCTED)
-		return (struct testimony){ .has_moved_on = inquiry->unwound->end == HL_STACK_CUT_UNSTABLE };
+	return inquiry->unwound->end == HL_STACK_RECONSTRUCTED;
+}
+
+static bool hold_chain(const struct inquiry *inquiry)
+{
 	const struct hl_chain *chain = &inquiry->unwound->chain;
-	return (struct testimony){ copy, XXH3_64bits(chain->words, chain->count * sizeof *chain->words) };
+	inquiry->reconstructor->held.count = 0;
+	return hl_vec_extend(&inquiry->reconstructor->held, chain->words, chain->count);
+}
+
+static enum hl_likeness compare_with_held(const struct inquiry *inquiry)
+{
+	struct hl_chain held = { .words = inquiry->reconstructor->held.items,
+				 .count = (uint32_t)inquiry->reconstructor->held.count };
+	return hl_compare_chains(inquiry->input, held, inquiry->unwound->chain);
 }
 
 /* A copy that cannot be had is empty. */
@@ -153,7 +162,7 @@ static void read_stack(const struct inquiry *inquiry, struct copy *copy)
 		copy->capacity = copy->bytes ? size : 0;
 		*total_size += copy->capacity;
 	}
-	copy->start.v = hl_unwind_stack_pointer(inquiry->input).v & ~(uint64_t)(PAGE_SIZE_MIN - 1);
+	copy->start = inquiry->thread->copy_start;
 	copy->time = now(inquiry);
 	copy->size = inquiry->access->read(inquiry->access->context, inquiry->thread->tid, copy->start,
 					   copy->bytes, HL_MIN(size, copy->capacity));
@@ -167,11 +176,22 @@ static void take_copy(const struct inquiry *inquiry)
 	for (;; thread->copy_size *= 2) {
 		read_stack(inquiry, copy);
 		if (copy->size < thread->copy_size || thread->copy_size >= MAX_COPY_SIZE ||
-		    hear(inquiry, copy).copy || inquiry->unwound->end != HL_STACK_CUT_DUMP_ENDED)
+		    completes(inquiry, copy) || inquiry->unwound->end != HL_STACK_CUT_DUMP_ENDED)
 			break;
 	}
 	uint64_t done = now(inquiry);
 	thread->next_copy = done + HL_MAX(MIN_COPY_INTERVAL, COPY_SHARE * (done - copy->time));
+}
+
+/* Copies begin at the deepest sample so far, so that they serve the samples to come at any depth. */
+static void widen_copies(struct thread *thread, const struct hl_unwind_input *input)
+{
+	uint64_t page = hl_unwind_stack_pointer(input).v & ~(uint64_t)(PAGE_SIZE_MIN - 1);
+	bool is_within = page >= thread->copy_start.v &&
+			 page + PAGE_SIZE_MIN + input->stack.size - thread->copy_start.v <= thread->copy_size;
+	bool could_read = thread->copy_count && thread->copies[thread->copy_count - 1].size;
+	if (!is_within || !could_read)
+		thread->copy_start.v = page;
 }
 
 /* Leaves the thread's last copy before the sample, if there is one, first, and then one after it. */
@@ -225,22 +245,31 @@ static bool credit_look(const struct inquiry *inquiry, struct progress *progress
 /* False if the callers changed. It may end before the thread has passed. */
 static bool watch_until(const struct inquiry *inquiry, uint64_t deadline)
 {
+	const struct hl_thread_access *access = inquiry->access;
 	struct copy *scratch = &inquiry->reconstructor->scratch;
-	struct testimony first = { 0 };
 	struct progress progress = { 0 };
-	for (;;) {
+	bool holds_chain = false;
+	for (unsigned misses = 0; misses < MAX_MISSES && inquiry->thread->looks < LOOKS_PER_WATCH;) {
 		read_stack(inquiry, scratch);
-		struct testimony look = hear(inquiry, scratch);
-		if (look.copy && first.copy && look.chain_hash != first.chain_hash)
-			return false;
-		if (!look.copy || !credit_look(inquiry, &progress) ||
-		    inquiry->thread->looks >= LOOKS_PER_WATCH || scratch->time >= deadline)
-			return true;
-		first = look;
+		if (completes(inquiry, scratch)) {
+			enum hl_likeness likeness =
+				holds_chain ? compare_with_held(inquiry) : HL_FIRST_IS_STALE;
+			if (likeness == HL_CHAINS_DIFFER)
+				return false;
+			if (likeness == HL_FIRST_IS_STALE)
+				holds_chain = hold_chain(inquiry);
+			if (!credit_look(inquiry, &progress))
+				break;
+			misses = 0;
+		} else {
+			misses++;
+		}
+		if (!scratch->size || scratch->time >= deadline)
+			break;
 		/* Uneven pauses cannot stay in step with the program. */
-		inquiry->access->pause(inquiry->access->context,
-				       MIN_PAUSE + hl_hash_u64(scratch->time) % PAUSE_SPREAD);
+		access->pause(access->context, MIN_PAUSE + hl_hash_u64(scratch->time) % PAUSE_SPREAD);
 	}
+	return true;
 }
 
 static void watch_if_due(const struct inquiry *inquiry)
@@ -269,15 +298,19 @@ static void watch_if_due(const struct inquiry *inquiry)
 	}
 }
 
-static bool agree(struct thread *thread, struct testimony before, struct testimony after)
+/* Of two copies that both complete the stack, the one to use; NULL if they disagree. */
+static const struct copy *judge_pair(const struct inquiry *inquiry, const struct copy *before,
+				     const struct copy *after)
 {
-	bool is_same = before.chain_hash == after.chain_hash;
-	if (after.copy->time != thread->last_judged)
+	struct thread *thread = inquiry->thread;
+	if (after->time != thread->last_judged)
 		thread->disagreements <<= 1;
-	thread->last_judged = after.copy->time;
-	if (!is_same)
-		note_change(thread);
-	return is_same;
+	thread->last_judged = after->time;
+	enum hl_likeness likeness = compare_with_held(inquiry);
+	if (likeness != HL_CHAINS_DIFFER)
+		return likeness == HL_SECOND_IS_STALE ? before : after;
+	note_change(thread);
+	return NULL;
 }
 
 static const struct copy *if_recent(const struct copy *copy, uint64_t time)
@@ -291,23 +324,23 @@ static const struct copy *weigh_evidence(const struct inquiry *inquiry, enum hl_
 	struct thread *thread = inquiry->thread;
 	uint64_t time = inquiry->input->time;
 	bool has_before = thread->copy_count > 1 && thread->copies[0].time < time;
-	struct testimony before = hear(inquiry, has_before ? if_recent(&thread->copies[0], time) : NULL);
-	struct testimony after = hear(inquiry, if_recent(&thread->copies[has_before], time));
+	const struct copy *before = has_before ? if_recent(&thread->copies[0], time) : NULL;
+	const struct copy *after = if_recent(&thread->copies[has_before], time);
+	if (!completes(inquiry, before) || !hold_chain(inquiry))
+		before = NULL;
+	if (!completes(inquiry, after))
+		after = NULL;
 
-	*reason = HL_STACK_CUT_UNSTABLE;
-	if (!before.copy && !after.copy) {
-		if (!after.has_moved_on)
-			*reason = HL_STACK_CUT_DUMP_ENDED;
-		return NULL;
-	}
-	bool has_both = before.copy && after.copy;
-	if (has_both && !agree(thread, before, after))
+	bool has_moved_on = inquiry->unwound->end == HL_STACK_CUT_UNSTABLE;
+	*reason = before || after || has_moved_on ? HL_STACK_CUT_UNSTABLE : HL_STACK_CUT_DUMP_ENDED;
+	const struct copy *chosen = before && after ? judge_pair(inquiry, before, after)
+				    : before	    ? before
+						    : after;
+	if (!chosen)
 		return NULL;
 	watch_if_due(inquiry);
-	if (thread->is_suspect ||
-	    __builtin_popcount(thread->disagreements) > (has_both ? MAX_DISAGREEMENTS : 0))
-		return NULL;
-	return after.copy ? after.copy : before.copy;
+	int allowed = before && after ? MAX_DISAGREEMENTS : 0;
+	return thread->is_suspect || __builtin_popcount(thread->disagreements) > allowed ? NULL : chosen;
 }
 
 void hl_reconstruct(struct hl_reconstructor *reconstructor, struct hl_unwinder *unwinder,
@@ -320,10 +353,11 @@ void hl_reconstruct(struct hl_reconstructor *reconstructor, struct hl_unwinder *
 		reconstructor, &reconstructor->access, unwinder, input, find_thread(reconstructor, input), out
 	};
 	inquiry.thread->last_sample = input->time;
+	widen_copies(inquiry.thread, input);
 	update_copies(&inquiry);
 
 	enum hl_stack_end reason;
-	if (hear(&inquiry, weigh_evidence(&inquiry, &reason)).copy)
+	if (completes(&inquiry, weigh_evidence(&inquiry, &reason)))
 		return;
 	hl_unwind(unwinder, input, out);
 	out->end = reason;

@@ -16,6 +16,11 @@ def test_deep_recursion(box, shapes):
     assert_stacks(stacks, ["leaf", *["recurse"] * 600, "deep", "main", ..., "_start"], [End.RECONSTRUCTED])
 
 
+def test_recursion_that_is_entered_again_and_again(box, shapes):
+    stacks = record_stacks(box, shapes, "deep_again", 300, options=[])
+    assert_stacks(stacks, ["descend", ..., "deep_again", "main"], [End.WHOLE, End.RECONSTRUCTED], share=0.8)
+
+
 def test_raw_stacks_beyond_the_dump_are_marked_as_cut(box, shapes):
     box.hotline("record", "--raw-stacks", "-e", "cpu-clock:u", shapes, "deep", 30)
     assert "% cut" in box.hotline("report", "--stdio", "-g", "none").stdout

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.environment import PROGRAMS, need_extra
+from support.environment import EXTRAS, PROGRAMS, need_extra
 from support.stacks import End, assert_stacks, follows, record_stacks
 
 
@@ -22,7 +22,8 @@ def test_musl(box, musl_shapes, shape, pattern):
 @pytest.mark.parametrize("link_flags", ["", "-s -w"])
 def test_go(module_box, link_flags):
     module_box.run(need_extra("conda/bin/go"), "build", f"-ldflags={link_flags}", "-o", "program",
-                   PROGRAMS / "stacks/chain.go", env={"CGO_ENABLED": "0"})
+                   PROGRAMS / "stacks/chain.go",
+                   env={"CGO_ENABLED": "0", "GOCACHE": str(EXTRAS / "go-cache")})
     stacks = record_stacks(module_box, "./program", options=[])
     from_main = [stack for stack in stacks if "main.worker" not in stack.names]
     assert_stacks(from_main, ["main.leaf", "main.mid", "main.main", "runtime.main"])

@@ -97,6 +97,22 @@ NOINLINE void deep(void)
 	CALL(recurse(600));
 }
 
+NOINLINE void descend(int depth)
+{
+	char buffer[160];
+	for (int i = 0; i < 3000; i++)
+		KEEP(buffer);
+	if (depth > 1)
+		CALL(descend(depth - 1));
+}
+
+/* It works at every depth, and between descents it calls something else. */
+NOINLINE void deep_again(void)
+{
+	for (long end = cpu_ms() + ms; cpu_ms() < end;)
+		descend(600);
+}
+
 NOINLINE void in_vdso(void)
 {
 	struct timespec now;
@@ -241,6 +257,7 @@ int main(int argc, char **argv)
 	SHAPE(large_frame);
 	SHAPE(unwritten_frame);
 	SHAPE(deep);
+	SHAPE(deep_again);
 	SHAPE(in_vdso);
 	SHAPE(called_back);
 	SHAPE(in_thread);
