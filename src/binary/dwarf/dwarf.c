@@ -9,13 +9,18 @@
 #include "binary/dwarf/scopes.h"
 
 /* A debug file keeps the headers of the sections whose bytes it lacks. */
-static uint64_t find_lowest_code(const struct hl_elf *elf)
+static bool survey_code(struct hl_dwarf *dwarf, const struct hl_elf *elf)
 {
 	uint64_t lowest = UINT64_MAX;
-	hl_elf_foreach_header (header, elf)
+	hl_elf_foreach_header (header, elf) {
 		if (header->flags & SHF_EXECINSTR)
 			lowest = HL_MIN(lowest, header->vaddr.v);
-	return lowest == UINT64_MAX ? 0 : lowest;
+		if (hl_starts_with(header->name, ".plt") &&
+		    !hl_spans_add(&dwarf->stubs, header->vaddr.v, header->vaddr.v + header->size, 0))
+			return false;
+	}
+	dwarf->context.lowest_code = lowest == UINT64_MAX ? 0 : lowest;
+	return hl_spans_finish(&dwarf->stubs, HL_LOWER_VALUE_WINS);
 }
 
 struct hl_error *hl_dwarf_open(struct hl_elf *elf, struct hl_dwarf **out)
@@ -25,7 +30,7 @@ struct hl_error *hl_dwarf_open(struct hl_elf *elf, struct hl_dwarf **out)
 		return NULL;
 	HL_OWNED(hl_dwarf) *dwarf = calloc(1, sizeof *dwarf);
 	HL_TRY_ALLOC(dwarf);
-	dwarf->context.lowest_code = find_lowest_code(elf);
+	HL_TRY_ALLOC(survey_code(dwarf, elf));
 	HL_TRY_ALLOC(dwarf->file = hl_dwarf_file_create(&dwarf->context, elf));
 	*out = HL_TAKE(dwarf);
 	return NULL;
@@ -38,6 +43,7 @@ void hl_dwarf_destroy(struct hl_dwarf *dwarf)
 	dwarf_end(dwarf->handle);
 	dwarf_end(dwarf->shared_handle);
 	hl_vec_deinit(&dwarf->frames);
+	hl_spans_deinit(&dwarf->stubs);
 	hl_unit_index_deinit(&dwarf->index);
 	hl_dwarf_file_destroy(dwarf->file);
 	hl_interner_deinit(&dwarf->context.strings);
@@ -53,15 +59,6 @@ void hl_dwarf_set_search(struct hl_dwarf *dwarf, const struct hl_dwarf_search *s
 const struct hl_error *hl_dwarf_problem(const struct hl_dwarf *dwarf)
 {
 	return dwarf->context.problem;
-}
-
-/* The linker's stubs have no source, and a miss makes the index read all of .debug_info. */
-static bool is_in_stubs(const struct hl_elf *elf, struct hl_elf_vaddr vaddr)
-{
-	hl_elf_foreach_header (header, elf)
-		if (vaddr.v - header->vaddr.v < header->size && hl_starts_with(header->name, ".plt"))
-			return true;
-	return false;
 }
 
 /* A skeleton keeps the lines, and may have a copy of the inlined calls for when its other half is gone. */
@@ -96,9 +93,10 @@ static bool collect_frames(struct hl_dwarf *dwarf, struct hl_dwarf_unit *unit, u
 struct hl_source_frames hl_dwarf_frames(struct hl_dwarf *dwarf, struct hl_elf_vaddr vaddr)
 {
 	dwarf->frames.count = 0;
-	struct hl_dwarf_unit *unit = is_in_stubs(dwarf->file->elf, vaddr)
-					     ? NULL
-					     : hl_unit_index_find(&dwarf->index, dwarf->file, vaddr.v);
+	/* The linker's stubs have no source, and a miss would make the index read all of .debug_info. */
+	if (hl_spans_find(&dwarf->stubs, vaddr.v) != HL_NO_ID)
+		return (struct hl_source_frames){ 0 };
+	struct hl_dwarf_unit *unit = hl_unit_index_find(&dwarf->index, dwarf->file, vaddr.v);
 	if (unit && !unit->is_decoded)
 		decode(unit);
 	if (!unit || !hl_dwarf_fits(dwarf->file, collect_frames(dwarf, unit, vaddr.v)))

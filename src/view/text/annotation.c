@@ -46,7 +46,9 @@ static void print_costs(const struct hl_annotation_view *view, const struct hl_w
 		if (is_coloured)
 			hl_out_str(out, percent >= HOT ? "\033[31m" : "\033[32m");
 		hl_out_char(out, ' ');
-		if (style->cost == HL_SHOW_SHARE)
+		if (style->cost == HL_SHOW_SHARE && percent == 0)
+			hl_out_text_padded(out, "0.00", COST_WIDTH - 1); /* most are, and printf is slow */
+		else if (style->cost == HL_SHOW_SHARE)
 			hl_out_printf(out, "%*.2f", COST_WIDTH - 1, percent);
 		else
 			hl_out_unsigned(out,
