@@ -77,12 +77,12 @@ static struct hl_error *split_lines(struct hl_arena *arena, const char *at, cons
 	return NULL;
 }
 
-static struct hl_error *read_source(struct hl_annotator *annotator, struct hl_image *image,
-				    struct hl_source_file *file)
+struct hl_error *hl_source_file_read(const struct hl_annotate_options *options, struct hl_arena *arena,
+				     struct hl_image *image, struct hl_source_file *file)
 {
-	const struct hl_notifier *notifier = annotator->options.notifier;
+	const struct hl_notifier *notifier = options->notifier;
 	struct stat status;
-	HL_AUTO_CLOSE int fd = open_on_disk(&annotator->options, file->path, &status);
+	HL_AUTO_CLOSE int fd = open_on_disk(options, file->path, &status);
 	file->is_newer = fd >= 0 && is_newer_than_binary(&status, image);
 	if (fd < 0)
 		try_path(hl_image_download_source(image, file->path), &status, &fd);
@@ -105,7 +105,7 @@ static struct hl_error *read_source(struct hl_annotator *annotator, struct hl_im
 	const char *text = hl_out_string(&contents);
 	HL_TRY_ALLOC(text);
 	size_t skipped = hl_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-	return split_lines(&annotator->arena, text + skipped, text + contents.size, file);
+	return split_lines(arena, text + skipped, text + contents.size, file);
 }
 
 /* NULL if memory runs out. */
@@ -140,7 +140,7 @@ struct hl_error *hl_source_file_get(struct hl_annotator *annotator, struct hl_im
 		HL_TRY_ALLOC(*file = hl_arena_new(&annotator->arena, struct hl_source_file));
 		(*file)->path = key[1];
 		HL_TRY_ALLOC((*file)->clean_path = clean(annotator, path));
-		HL_TRY(read_source(annotator, image, *file));
+		HL_TRY(hl_source_file_read(&annotator->options, &annotator->arena, image, *file));
 	}
 	*out = *file;
 	return NULL;

@@ -15,6 +15,10 @@ struct hl_source_file {
 struct hl_error *hl_source_file_get(struct hl_annotator *annotator, struct hl_image *image, const char *path,
 				    const struct hl_source_file **out) HL_MUST_USE;
 
+/* The same with no annotator. `file` has its `path` and is otherwise zero. The caller frees its `lines`. */
+struct hl_error *hl_source_file_read(const struct hl_annotate_options *options, struct hl_arena *arena,
+				     struct hl_image *image, struct hl_source_file *file) HL_MUST_USE;
+
 /* Lines count from 1. NULL if the file was not found, or is shorter. */
 static inline const char *hl_source_line(const struct hl_source_file *file, uint32_t line)
 {

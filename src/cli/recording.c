@@ -153,6 +153,15 @@ struct hl_error *hl_recording_session_options(struct hl_cli *cli,
 	return NULL;
 }
 
+void hl_recording_pass_on(struct hl_cli *cli, struct hl_ending ending)
+{
+	cli->exit_status = ending.exit_status;
+	cli->die_by_signal = ending.signal;
+	/* If the command crashed, our own core must not take the place of its. */
+	if (cli->die_by_signal)
+		setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+}
+
 struct hl_error *hl_recording_run(struct hl_cli *cli, const struct hl_recorder_options *options)
 {
 	struct hl_recorder_result result;
@@ -167,10 +176,6 @@ struct hl_error *hl_recording_run(struct hl_cli *cli, const struct hl_recorder_o
 		hl_warn(&cli->console.notifier,
 			"the kernel held the sampling back %" PRIu64 " times; try a lower rate",
 			result.throttles);
-	cli->exit_status = result.ending.exit_status;
-	cli->die_by_signal = result.ending.signal;
-	/* If the command crashed, our own core must not take the place of its. */
-	if (cli->die_by_signal)
-		setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+	hl_recording_pass_on(cli, result.ending);
 	return NULL;
 }

@@ -45,5 +45,7 @@ struct hl_error *hl_recording_session_options(struct hl_cli *cli,
 					      struct hl_selection *selection, struct hl_session_options *out)
 	HL_MUST_USE;
 
+/* Has the program end as the command did. */
+void hl_recording_pass_on(struct hl_cli *cli, struct hl_ending ending);
 /* Runs the recorder, warns of lost samples, and has the program end as the command did. */
 struct hl_error *hl_recording_run(struct hl_cli *cli, const struct hl_recorder_options *options) HL_MUST_USE;

@@ -14,7 +14,7 @@ enum {
 #define HL_FREQUENCY_MAX UINT64_MAX
 
 enum hl_stack_mode {
-	HL_STACKS_DEFAULT, /* unwound, unless branches are recorded */
+	HL_STACKS_DEFAULT, /* unwound, but for tracepoints and where branches are recorded */
 	HL_STACKS_NONE,
 	HL_STACKS_UNWOUND, /* from registers and a dump of the stack */
 	HL_STACKS_FRAME_POINTERS,

@@ -197,10 +197,14 @@ static const char *fall_back_to_clock(const struct planner *planner, struct perf
 	return "cpu-clock";
 }
 
-static struct hl_error *stacks_of(const struct planner *planner, const struct hl_event_wishes *wishes,
+static struct hl_error *stacks_of(const struct planner *planner, const struct hl_selected_event *selected,
 				  struct hl_stack_request *out)
 {
+	const struct hl_event_wishes *wishes = &selected->wishes;
 	*out = planner->stacks;
+	/* A tracepoint can fire a million times a second, and its fields are usually what is wanted. */
+	if (selected->trace_system && planner->sampling->stacks.mode == HL_STACKS_DEFAULT)
+		out->mode = HL_STACKS_NONE;
 	if (wishes->call_graph)
 		HL_TRY(hl_stack_request_parse(wishes->call_graph, out));
 	if (wishes->stack_size)
@@ -234,7 +238,7 @@ static struct hl_error *add_sampled(struct planner *planner, const struct hl_sel
 	if (selected->wishes.overwrite == HL_TERM_ON)
 		return hl_error_new(HL_USAGE, "%s: the term `overwrite` is not supported", selected->name);
 	struct hl_stack_request stacks;
-	HL_TRY(stacks_of(planner, &selected->wishes, &stacks));
+	HL_TRY(stacks_of(planner, selected, &stacks));
 	HL_TRY_ALLOC(
 		hl_vec_push(&planner->plan->events, (struct hl_planned_event){ .attr = selected->attr,
 									       .wishes = selected->wishes,

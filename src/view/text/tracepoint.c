@@ -5,12 +5,15 @@
 #include "base/dynlib.h"
 #include "base/text.h"
 #include "perfdata/tracing.h"
+#include "view/text/probe_hit.h"
 
-#define TRACEEVENT_FUNCTIONS(X)                                                                            \
-	X(tep_alloc)                                                                                       \
-	X(tep_free) X(tep_set_loglevel) X(tep_set_file_bigendian) X(tep_set_long_size) X(tep_parse_format) \
-		X(tep_parse_printk_formats) X(tep_set_function_resolver) X(tep_print_event)                \
-			X(trace_seq_init) X(trace_seq_reset) X(trace_seq_terminate) X(trace_seq_destroy)
+#define TRACEEVENT_FUNCTIONS(X)                                                                        \
+	X(tep_alloc)                                                                                   \
+	X(tep_free)                                                                                    \
+	X(tep_set_loglevel)                                                                            \
+	X(tep_set_file_bigendian) X(tep_set_long_size) X(tep_parse_format) X(tep_parse_printk_formats) \
+		X(tep_set_function_resolver) X(tep_print_event) X(trace_seq_init) X(trace_seq_reset)   \
+			X(trace_seq_terminate) X(trace_seq_destroy)
 HL_DYNLIB_DEFINE(libtraceevent, HL_SONAME_TRACEEVENT, TRACEEVENT_FUNCTIONS)
 
 /* The library trusts the offsets and lengths in formats and samples. Each has 16 bits, so a sample is
@@ -169,7 +172,8 @@ struct hl_error *hl_tracepoints_print(struct hl_tracepoints *tracepoints, const 
 	while (text->len && text->buffer[text->len - 1] == '\n')
 		text->len--;
 	tracepoints->lib.trace_seq_terminate(text);
-	hl_out_text(out, text->buffer);
+	hl_probe_hit_write(out, text->buffer, format,
+			   hl_cursor_over(raw.data, raw.size, tracepoints->tracing.big_endian));
 	return NULL;
 }
 

@@ -1,0 +1,63 @@
+/* Where a value is at a site: DWARF's location expressions, reduced to what the kernel can fetch.
+ *
+ * The kernel can read a register or a constant, and follow any number of pointers with a displacement each:
+ * "+8(-24(%bp))". It cannot compute. So an expression is evaluated symbolically, and all that its stack may
+ * hold is one such fetch plus a constant. */
+#pragma once
+
+#include "probe/site.h"
+
+enum hl_operand_kind {
+	HL_OPERAND_CONSTANT, /* `addend` */
+	HL_OPERAND_FETCHED,  /* `fetch` + `addend` */
+	HL_OPERAND_LINKED,   /* where the link-time address `addend` is at run time */
+};
+
+struct hl_operand {
+	enum hl_operand_kind kind;
+	const char *fetch;
+	uint64_t addend;
+};
+
+enum hl_piece_kind {
+	HL_PIECE_OPTIMISED_OUT,
+	HL_PIECE_BEYOND_REACH, /* it exists, but the kernel cannot fetch it */
+	HL_PIECE_VALUE,	       /* the operand is the value */
+	HL_PIECE_MEMORY,       /* the operand is its address */
+	HL_PIECE_BYTES,	       /* a constant of any size */
+};
+
+struct hl_piece {
+	enum hl_piece_kind kind;
+	struct hl_operand operand;
+	struct hl_bytes bytes;
+	const char *reason; /* BEYOND_REACH: completes "it ..." */
+	uint64_t bit_size;  /* 0 for the whole object */
+};
+
+enum { HL_MAX_PIECES = 16 };
+
+/* Optimised code may keep the members of a struct apart. What lies past the last piece is optimised out. */
+struct hl_location {
+	struct hl_piece pieces[HL_MAX_PIECES];
+	size_t count;
+};
+
+static inline struct hl_location hl_location_of(enum hl_piece_kind kind, struct hl_operand operand)
+{
+	return (struct hl_location){ .pieces = { { kind, operand } }, .count = 1 };
+}
+
+/* A variable that cannot be had is no error here: its location says why. */
+struct hl_error *hl_location_find(struct hl_probe_target *target, const struct hl_site *site,
+				  Dwarf_Die *variable, struct hl_location *out) HL_MUST_USE;
+
+/* The register with this DWARF number, as the kernel spells it. HL_UNSUPPORTED if it saves no such one. */
+struct hl_error *hl_operand_of_register(struct hl_probe_target *target, uint64_t number,
+					struct hl_operand *out) HL_MUST_USE;
+/* The kernel's text for the memory at `address`. */
+struct hl_error *hl_operand_memory(struct hl_probe_target *target, const struct hl_site *site,
+				   struct hl_operand address, const char **out) HL_MUST_USE;
+/* Replaces an address by the pointer that is stored there. */
+struct hl_error *hl_operand_load(struct hl_probe_target *target, const struct hl_site *site,
+				 struct hl_operand *operand) HL_MUST_USE;
