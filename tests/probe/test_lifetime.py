@@ -28,9 +28,9 @@ def program(module_box, built):
 
 def test_add_list_record_and_delete(box, program):
     added = traced(box, "probe", "-x", program, "-a", "nap milliseconds", "deep=descend depth").stdout
-    assert f"{GROUP}:nap (on nap in {program} with milliseconds)" in added
+    assert f"  {GROUP + ':nap':20} (on nap in {program} with milliseconds)" in added
     assert traced(box, "probe", "-l", f"{GROUP}:n*").stdout == (
-        f"  {GROUP}:nap (on nap@{PROGRAMS}/probe/calls.c in {program} with milliseconds)\n")
+        f"  {GROUP + ':nap':20} (on nap@{PROGRAMS}/probe/calls.c in {program} with milliseconds)\n")
 
     traced(box, "record", "-e", f"{GROUP}:nap", "-e", f"{GROUP}:de*", "--filter", "depth < 2", program,
            status=3)
