@@ -3,23 +3,19 @@
 #include "base/clock.h"
 #include "record/thread_state.h"
 
-/* A default ring holds 64 samples with their dumps, and is a quarter full at most when we wake. */
-enum { SPARE_SAMPLES = 24 };
-#define MAX_PATIENCE (40 * HL_NS_PER_MS)
-
-static uint64_t now(void *clock)
+static uint64_t now(void *threads)
 {
-	return hl_clock_ns(*(clockid_t *)clock);
+	return hl_clock_ns(((struct hl_live_threads *)threads)->clock);
 }
 
 /* This also maps any untouched page of the stack, at which the kernel's own copy stops. So one read cures
  * the later samples of a function with a large unwritten buffer. */
-static size_t read_memory(void *clock, uint32_t tid, struct hl_addr start, void *buffer, size_t size)
+static size_t read_memory(void *threads, uint32_t tid, struct hl_addr start, void *buffer, size_t size)
 {
 	return hl_thread_read((pid_t)tid, start, buffer, size);
 }
 
-static bool run_time(void *clock, uint32_t pid, uint32_t tid, uint64_t *ns)
+static bool run_time(void *threads, uint32_t pid, uint32_t tid, uint64_t *ns)
 {
 	struct hl_thread_stat stat;
 	struct hl_thread_times times;
@@ -30,19 +26,16 @@ static bool run_time(void *clock, uint32_t pid, uint32_t tid, uint64_t *ns)
 	return true;
 }
 
-static void pause_for(void *clock, uint64_t ns)
+static bool pause_if_able(void *threads, uint64_t waited_ns, uint64_t ns)
 {
+	const struct hl_sampler *sampler = ((struct hl_live_threads *)threads)->sampler;
+	if (!sampler || !sampler->can_wait(sampler, waited_ns))
+		return false;
 	nanosleep(&(struct timespec){ .tv_nsec = (long)ns }, NULL);
+	return true;
 }
 
-struct hl_thread_access hl_live_threads(clockid_t *clock, uint64_t frequency)
+struct hl_thread_access hl_live_threads_access(struct hl_live_threads *threads)
 {
-	return (struct hl_thread_access){
-		.now = now,
-		.read = read_memory,
-		.run_time = run_time,
-		.pause = pause_for,
-		.context = clock,
-		.patience_ns = HL_MIN(SPARE_SAMPLES * HL_NS_PER_SECOND / HL_MAX(frequency, 1u), MAX_PATIENCE),
-	};
+	return (struct hl_thread_access){ now, read_memory, run_time, pause_if_able, threads };
 }

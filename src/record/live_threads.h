@@ -1,9 +1,13 @@
 /* The reconstructor's view (unwind/reconstruct.h) of this machine's threads. */
 #pragma once
 
-#include <time.h>
-
+#include "record/sampler.h"
 #include "unwind/reconstruct.h"
 
-/* `*clock` is the samples' clock, and must outlive the result. `frequency` is in samples a second. */
-struct hl_thread_access hl_live_threads(clockid_t *clock, uint64_t frequency);
+struct hl_live_threads {
+	clockid_t clock; /* of the samples */
+	const struct hl_sampler *sampler;
+};
+
+/* `threads` must outlive the result. */
+struct hl_thread_access hl_live_threads_access(struct hl_live_threads *threads);

@@ -35,6 +35,8 @@ struct hl_sampler {
 	struct hl_error *(*finish)(struct hl_sampler *sampler);
 	/* Also lets go of the tasks, if finish() was not reached. */
 	void (*destroy)(struct hl_sampler *sampler);
+	/* Whether collect(), which has been put off for `waited_ns`, can be put off a little longer. */
+	bool (*can_wait)(const struct hl_sampler *sampler, uint64_t waited_ns);
 
 	struct hl_source *source; /* a stage that follows the queue, or NULL */
 	bool has_ended;		  /* every task that it watched is gone */

@@ -33,6 +33,7 @@ struct hl_session {
 	struct hl_keeper *keeper;
 	struct hl_queue *queue;
 	struct hl_sampler *sampler;
+	struct hl_live_threads threads;
 	struct hl_reconstructor *reconstructor;
 	clockid_t clock; /* of the records */
 
@@ -64,9 +65,8 @@ static void unwind(void *context, struct hl_unwinder *unwinder, const struct hl_
 
 static struct hl_error *create_reconstructor(struct hl_session *session)
 {
-	uint64_t frequency = session->options.sampling.frequency;
-	struct hl_thread_access access =
-		hl_live_threads(&session->clock, frequency ? frequency : HL_DEFAULT_FREQUENCY);
+	session->threads = (struct hl_live_threads){ session->clock, session->sampler };
+	struct hl_thread_access access = hl_live_threads_access(&session->threads);
 	return hl_reconstructor_create(&access, &session->reconstructor);
 }
 
@@ -155,13 +155,13 @@ struct hl_error *hl_session_create(const struct hl_session_options *options, str
 	HL_TRY(hl_recording_create(&session->recording));
 	session->clock = hl_sampling_clock(&options->sampling);
 	HL_TRY(hl_host_describe(session->recording, session->clock));
-	HL_TRY(create_reconstructor(session));
 	struct hl_keeper_options keeping = { session->recording, options->keeps_files, options->store,
 					     HL_MIN(file_limit / 8, MAX_HELD_FILES), options->notifier };
 	HL_TRY(hl_keeper_create(&keeping, &session->keeper));
 	HL_TRY(hl_queue_create(session->recording, (struct hl_queue_watcher){ see_record, session },
 			       &session->queue));
 	HL_TRY(create_sampler(session, file_limit));
+	HL_TRY(create_reconstructor(session));
 	*out = HL_TAKE(session);
 	return NULL;
 }
@@ -170,7 +170,7 @@ static void drop_sampler(struct hl_session *session)
 {
 	if (session->sampler)
 		session->sampler->destroy(session->sampler);
-	session->sampler = NULL;
+	session->threads.sampler = session->sampler = NULL;
 }
 
 void hl_session_destroy(struct hl_session *session)

@@ -24,7 +24,7 @@ enum {
 
 	LOOKS_PER_WATCH = 12,
 	MAX_DISAGREEMENTS = 7, /* among the last 32 pairs of copies */
-	WATCH_SHARE = 4,       /* watches take at most one part in this many of the time */
+	WATCH_SHARE = 4,       /* watches take about one part in this many of the time */
 	COPY_SHARE = 20,       /* the same for copies that no sample needs yet */
 	MAX_MISSES = 3,	       /* looks in a row that find the thread elsewhere end a watch */
 	MAX_BACKOFF = 6,
@@ -32,6 +32,8 @@ enum {
 
 #define MIN_COPY_INTERVAL (2 * HL_NS_PER_MS)
 #define MAX_COPY_AGE HL_NS_PER_SECOND
+#define WATCH_TIME (20 * HL_NS_PER_MS)
+#define LONGEST_WATCH (250 * HL_NS_PER_MS) /* on a busy machine, the thread is slow to get a CPU */
 #define FIRST_RETRY (15 * HL_NS_PER_MS)
 #define MIN_PAUSE (50 * HL_NS_PER_US)
 #define PAUSE_SPREAD (700 * HL_NS_PER_US)
@@ -243,7 +245,7 @@ static bool credit_look(const struct inquiry *inquiry, struct progress *progress
 }
 
 /* False if the callers changed. It may end before the thread has passed. */
-static bool watch_until(const struct inquiry *inquiry, uint64_t deadline)
+static bool watch(const struct inquiry *inquiry, uint64_t start, uint64_t limit)
 {
 	const struct hl_thread_access *access = inquiry->access;
 	struct copy *scratch = &inquiry->reconstructor->scratch;
@@ -264,10 +266,11 @@ static bool watch_until(const struct inquiry *inquiry, uint64_t deadline)
 		} else {
 			misses++;
 		}
-		if (!scratch->size || scratch->time >= deadline)
-			break;
 		/* Uneven pauses cannot stay in step with the program. */
-		access->pause(access->context, MIN_PAUSE + hl_hash_u64(scratch->time) % PAUSE_SPREAD);
+		uint64_t waited = now(inquiry) - start,
+			 pause = MIN_PAUSE + hl_hash_u64(waited) % PAUSE_SPREAD;
+		if (!scratch->size || waited >= limit || !access->pause(access->context, waited, pause))
+			break;
 	}
 	return true;
 }
@@ -277,15 +280,14 @@ static void watch_if_due(const struct inquiry *inquiry)
 	struct thread *thread = inquiry->thread;
 	uint64_t *debt_until = &inquiry->reconstructor->watch_debt_until;
 	uint64_t start = now(inquiry);
-	if (thread->looks >= LOOKS_PER_WATCH || start < thread->next_watch)
-		return;
-	uint64_t debt = *debt_until > start ? (*debt_until - start) / WATCH_SHARE : 0;
-	if (debt > inquiry->access->patience_ns / 2)
+	if (thread->looks >= LOOKS_PER_WATCH || start < thread->next_watch ||
+	    *debt_until > start + WATCH_SHARE * WATCH_TIME)
 		return;
 
-	bool was_steady = watch_until(inquiry, start + inquiry->access->patience_ns - debt);
+	/* A suspect's stacks stay cut until it passes, but anyone else's are used after this watch. */
+	bool was_steady = watch(inquiry, start, thread->is_suspect ? WATCH_TIME : LONGEST_WATCH);
 	uint64_t end = now(inquiry);
-	*debt_until = HL_MAX(*debt_until, start) + WATCH_SHARE * (end - start);
+	*debt_until = HL_MAX(*debt_until, start) + WATCH_SHARE * HL_MIN(end - start, WATCH_TIME);
 	thread->next_watch = end + MIN_COPY_INTERVAL;
 	if (!was_steady) {
 		note_change(thread);

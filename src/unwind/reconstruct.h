@@ -10,9 +10,9 @@ struct hl_thread_access {
 	size_t (*read)(void *context, uint32_t tid, struct hl_addr start, void *buffer, size_t size);
 	/* The CPU time that a thread has used, perhaps only as of its last tick. False if it is blocked. */
 	bool (*run_time)(void *context, uint32_t pid, uint32_t tid, uint64_t *ns);
-	void (*pause)(void *context, uint64_t ns);
+	/* Sleeps, unless holding up the caller any longer than `waited_ns` would lose samples. */
+	bool (*pause)(void *context, uint64_t waited_ns, uint64_t ns);
 	void *context;
-	uint64_t patience_ns; /* for how long the caller can be held up without losing samples */
 };
 
 struct hl_reconstructor;

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/mman.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "record/refusal.h"
 
@@ -14,6 +15,7 @@ enum {
 	MOST_DEFAULT_SIZE = 16 << 20,
 	MOST_DEFAULT_TOTAL = 256 << 20,
 	TRACKER_SIZE = 512 << 10,
+	TRACKER_PATIENCE_MS = 10,
 	/* Waking for every sample would double the cost of recording. */
 	WAKE_SIZE = 256 << 10,
 };
@@ -148,6 +150,20 @@ void hl_rings_wait(struct hl_rings *rings, int wake_fd, int timeout_ms)
 {
 	hl_vec_last(&rings->polled).fd = wake_fd;
 	poll(rings->polled.items, rings->polled.count, timeout_ms);
+}
+
+bool hl_rings_can_wait(const struct hl_rings *rings, uint64_t waited_ns)
+{
+	for (size_t i = 0; i < rings->rings.count; i++) {
+		const struct hl_ring *ring = &rings->rings.items[i];
+		bool is_urgent = i < rings->rings.count / 2 && waited_ns > TRACKER_PATIENCE_MS * HL_NS_PER_MS;
+		uint64_t allowed = is_urgent ? 0 : ring->mapped_size / 3;
+		if (ring->control &&
+		    __atomic_load_n(&ring->control->data_head, __ATOMIC_RELAXED) - ring->control->data_tail >
+			    allowed)
+			return false;
+	}
+	return true;
 }
 
 static struct hl_error *drain(struct hl_rings *rings, const struct hl_ring *ring, hl_ring_reader *read,

@@ -27,6 +27,9 @@ const struct hl_ring *hl_rings_get(const struct hl_rings *rings, size_t cpu_inde
 /* Until a ring wants emptying, `wake_fd` is readable, or the time is up. */
 void hl_rings_wait(struct hl_rings *rings, int wake_fd, int timeout_ms);
 
+/* Whether they have room to spare, and no new mapping has waited long. */
+bool hl_rings_can_wait(const struct hl_rings *rings, uint64_t waited_ns);
+
 typedef struct hl_error *hl_ring_reader(void *context, const struct perf_event_header *record);
 /* Empties every ring once. A record lasts for the call that is given it. */
 struct hl_error *hl_rings_drain(struct hl_rings *rings, hl_ring_reader *read, void *context) HL_MUST_USE;

@@ -137,6 +137,11 @@ static struct hl_error *finish(struct hl_sampler *sampler)
 	return report_last_losses(self);
 }
 
+static bool can_wait(const struct hl_sampler *sampler, uint64_t waited_ns)
+{
+	return hl_rings_can_wait(((const struct perf_sampler *)sampler)->rings, waited_ns);
+}
+
 static void destroy(struct hl_sampler *sampler)
 {
 	struct perf_sampler *self = (struct perf_sampler *)sampler;
@@ -180,7 +185,7 @@ struct hl_error *hl_perf_sampler_create(const struct hl_sampler_setup *setup, st
 {
 	struct perf_sampler *self = malloc(sizeof *self);
 	HL_TRY_ALLOC(self);
-	*self = (struct perf_sampler){ { enable, collect, finish, destroy }, *setup };
+	*self = (struct perf_sampler){ { enable, collect, finish, destroy, can_wait }, *setup };
 	struct hl_error *error = set_up(self);
 	if (error)
 		destroy(&self->sampler);

@@ -67,6 +67,12 @@ static struct hl_error *finish(struct hl_sampler *sampler)
 	return hl_output_flush(&self->tracer.output);
 }
 
+/* Meanwhile any thread that stops stays stopped. */
+static bool can_wait(const struct hl_sampler *sampler, uint64_t waited_ns)
+{
+	return waited_ns < 10 * HL_NS_PER_MS;
+}
+
 static void destroy(struct hl_sampler *sampler)
 {
 	struct ptrace_sampler *self = (struct ptrace_sampler *)sampler;
@@ -106,7 +112,7 @@ struct hl_error *hl_ptrace_sampler_create(const struct hl_sampler_setup *setup, 
 {
 	struct ptrace_sampler *self = malloc(sizeof *self);
 	HL_TRY_ALLOC(self);
-	*self = (struct ptrace_sampler){ { enable, collect, finish, destroy, .reaps_child = true },
+	*self = (struct ptrace_sampler){ { enable, collect, finish, destroy, can_wait, .reaps_child = true },
 					 { *setup } };
 	struct hl_error *error = set_up(&self->tracer);
 	if (error)
