@@ -100,7 +100,8 @@ const struct hl_option hl_table_options[] = {
 	{ 0, "stdio", HL_OPTION_FLAG, FIELD(stdio), NULL, "print text, even on a terminal" },
 	{ 0, "tui", HL_OPTION_IGNORED },
 	{ 's', "sort", HL_OPTION_CUSTOM, FIELD(keys), "KEYS",
-	  "make a row for each comm, pid, tid, tgid, cpu, cgroup, host, dso, sym, srcline, srcfile or parent",
+	  "make a row for each comm, pid, tid, tgid, cpu, cgroup, host, dso, sym, srcline, srcfile, parent "
+	  "or trace",
 	  parse_keys },
 	{ 0, "children", HL_OPTION_CHOICE, FIELD(children), NULL,
 	  "add the cost of what each function calls (the default with stacks; --no-children)" },

@@ -6,7 +6,7 @@
 struct tally_key {
 	uint32_t event, stack, stack_end;
 	uint32_t pid, tid, cpu;
-	uint32_t comm, cgroup, host;
+	uint32_t comm, cgroup, host, trace;
 	uint32_t unnamed_thread; /* keeps threads apart until their names are known */
 };
 
@@ -202,6 +202,8 @@ static inline struct hl_error *make_key(struct hl_profile *profile, const struct
 			     (!hit->first_comm || number_unnamed_thread(counter, hit, &key->unnamed_thread)));
 	if (dimensions & HL_BY_CGROUP)
 		HL_TRY_ALLOC(number_string(counter, hit->cgroup, &key->cgroup));
+	if (dimensions & HL_BY_TRACE)
+		HL_TRY_ALLOC(number_string(counter, hit->trace, &key->trace));
 	if (dimensions & HL_BY_HOST)
 		HL_TRY_ALLOC(number_string(counter, counter->recording->hostname, &key->host));
 	return NULL;
@@ -229,6 +231,7 @@ static struct hl_error *find_tally(struct hl_profile *profile, const struct hl_h
 		.comm = string_at(counter, key->comm),
 		.cgroup = string_at(counter, key->cgroup),
 		.host = string_at(counter, key->host),
+		.trace = string_at(counter, key->trace),
 		.stack = key->stack,
 		.stack_end = key->stack_end,
 	};

@@ -11,6 +11,7 @@ enum hl_dimension {
 	HL_BY_CPU = 1 << 3,
 	HL_BY_CGROUP = 1 << 4,
 	HL_BY_HOST = 1 << 5,
+	HL_BY_TRACE = 1 << 6,
 };
 
 struct hl_weight {
@@ -40,7 +41,7 @@ struct hl_profile_event {
 struct hl_tally {
 	uint32_t event;
 	uint32_t pid, tid, cpu;
-	const char *comm, *cgroup, *host;
+	const char *comm, *cgroup, *host, *trace;
 	uint32_t stack; /* for hl_profile_stack() */
 	enum hl_stack_end stack_end;
 	struct hl_weight weight;

@@ -84,6 +84,7 @@ struct hl_error *hl_row_keys_context(struct hl_row_keys *keys, const struct hl_t
 		.comm = keys->wanted & KEY(COMM) ? tally->comm : NULL,
 		.cgroup = keys->wanted & KEY(CGROUP) ? tally->cgroup : NULL,
 		.host = keys->wanted & KEY(HOST) ? tally->host : NULL,
+		.trace = keys->wanted & KEY(TRACE) ? tally->trace : NULL,
 		.cpu = keys->wanted & KEY(CPU) ? tally->cpu : 0,
 		.branch_flags = branch_flags & wanted_branch_flags(keys->wanted),
 	};

@@ -18,6 +18,7 @@ static const struct {
 	[HL_SORT_CPU] = { "cpu", "CPU", HL_BY_CPU },
 	[HL_SORT_CGROUP] = { "cgroup", "Cgroup", HL_BY_CGROUP },
 	[HL_SORT_HOST] = { "host", "Host", HL_BY_HOST },
+	[HL_SORT_TRACE] = { "trace", "Trace output", HL_BY_TRACE },
 	[HL_SORT_PARENT] = { "parent", "Parent symbol" },
 	[HL_SORT_DSO] = { "dso", "Shared Object" },
 	[HL_SORT_SYMBOL] = { "symbol", "Symbol" },
@@ -172,6 +173,8 @@ static int compare_key(enum hl_sort_key key, const struct hl_row_key *a, const s
 		return compare_text(a->context.cgroup, b->context.cgroup);
 	case HL_SORT_HOST:
 		return compare_text(a->context.host, b->context.host);
+	case HL_SORT_TRACE:
+		return compare_text(a->context.trace, b->context.trace);
 	case HL_SORT_PARENT:
 		return compare_functions(a->context.parent, b->context.parent);
 	case HL_SORT_DSO:
@@ -293,6 +296,9 @@ void hl_row_key_write(const struct hl_row_key *row, enum hl_sort_key key, struct
 		break;
 	case HL_SORT_HOST:
 		hl_out_text(out, context->host ? context->host : "N/A");
+		break;
+	case HL_SORT_TRACE:
+		hl_out_text(out, context->trace ? context->trace : "N/A");
 		break;
 	case HL_SORT_PARENT:
 		hl_out_text(out, context->parent ? context->parent->name : "[other]");

@@ -12,6 +12,7 @@ enum hl_sort_key {
 	HL_SORT_CPU,
 	HL_SORT_CGROUP,
 	HL_SORT_HOST,
+	HL_SORT_TRACE, /* a tracepoint's fields */
 	HL_SORT_PARENT,
 	HL_SORT_DSO,
 	HL_SORT_SYMBOL,
@@ -59,7 +60,7 @@ struct hl_code_key {
 
 /* What they say about who ran it. */
 struct hl_context_key {
-	const char *comm, *cgroup, *host;
+	const char *comm, *cgroup, *host, *trace;
 	const char *thread_name, *process_name; /* the last that each had */
 	const struct hl_function *parent;	/* NULL if no caller matches */
 	uint32_t pid, tid, cpu;

@@ -16,6 +16,7 @@ struct hl_hit {
 	/* Within one stream, equal strings are equal pointers. */
 	const char *comm;   /* the thread's name at that time; ":TID" if it has none yet */
 	const char *cgroup; /* or NULL */
+	const char *trace;  /* a tracepoint's fields as text; the stream leaves it NULL */
 	/* For a thread with no name yet, where its first will be stored; it may stay NULL. Else NULL. */
 	const char *const *first_comm;
 

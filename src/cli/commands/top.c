@@ -151,8 +151,10 @@ static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **comma
 {
 	struct settings *settings = raw_settings;
 	const struct hl_sort_keys *keys = &settings->table.keys;
-	if (hl_sort_keys_need_branches(keys) || hl_sort_keys_have(keys, HL_SORT_PARENT))
-		return hl_error_new(HL_USAGE, "only `report` sorts by parent or by the ends of branches");
+	if (hl_sort_keys_need_branches(keys) || hl_sort_keys_have(keys, HL_SORT_PARENT) ||
+	    hl_sort_keys_have(keys, HL_SORT_TRACE))
+		return hl_error_new(HL_USAGE,
+				    "only `report` sorts by parent, by trace or by the ends of branches");
 	settings->analysis.wants_lines = hl_table_settings_need_lines(&settings->table);
 	settings->recording.sampling.all_cgroups |= hl_sort_keys_have(keys, HL_SORT_CGROUP);
 	if (hl_sort_keys_have(keys, HL_SORT_CPU))

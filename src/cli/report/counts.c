@@ -4,6 +4,7 @@
 
 #define DEFAULT_PARENT "^sys_|^do_page_fault"
 
+static const struct hl_sort_keys default_trace_keys = { { HL_SORT_TRACE }, 1 };
 static const struct hl_sort_keys default_history_keys = { { HL_SORT_SRCLINE, HL_SORT_SYMBOL, HL_SORT_DSO },
 							  3 };
 static const struct hl_sort_keys default_branch_keys = {
@@ -66,17 +67,39 @@ static struct hl_error *count_branches(void *context, const struct hl_input *inp
 	return hl_branch_counts_add(&counts->branches, input->stream, hit, tally);
 }
 
-static struct hl_error *trace_branches(void *context, const struct hl_input *input, struct hl_hit *hit)
+static struct hl_error *begin_input(void *context, const struct hl_input *input)
 {
 	struct hl_report_counts *counts = context;
-	if (!hl_attr_has_branches(&hit->event->attr))
+	const struct hl_sort_keys *keys = &counts->settings->table.keys;
+	hl_vec_foreach (event, &input->recording->events)
+		counts->has_only_tracepoints &= (*event)->attr.type == PERF_TYPE_TRACEPOINT;
+	counts->has_only_tracepoints &= input->recording->events.count > 0;
+	bool wants_fields =
+		keys->count ? hl_sort_keys_have(keys, HL_SORT_TRACE) : counts->has_only_tracepoints;
+	if (!wants_fields || !input->stream)
 		return NULL;
-	return hl_branch_history_trace(&counts->history, input->stream, hit);
+	return hl_tracepoints_create(input->stream, &counts->analysis->frames,
+				     &counts->analysis->cli->console.notifier, &counts->tracepoints);
 }
 
-static struct hl_error *print_header(void *context, const struct hl_input *input)
+static struct hl_error *amend_hit(void *context, const struct hl_input *input, struct hl_hit *hit)
 {
-	const struct hl_report_counts *counts = context;
+	struct hl_report_counts *counts = context;
+	if (counts->settings->branch_history && hl_attr_has_branches(&hit->event->attr))
+		HL_TRY(hl_branch_history_trace(&counts->history, input->stream, hit));
+	if (!counts->tracepoints || hit->event->attr.type != PERF_TYPE_TRACEPOINT)
+		return NULL;
+	counts->trace.size = 0;
+	HL_TRY(hl_tracepoints_print(counts->tracepoints, hit->sample, &counts->trace));
+	HL_TRY_ALLOC(hl_out_string(&counts->trace) &&
+		     (hit->trace = hl_intern_string(&counts->traces, counts->trace.data)));
+	return NULL;
+}
+
+static struct hl_error *end_input(void *context, const struct hl_input *input)
+{
+	struct hl_report_counts *counts = context;
+	hl_tracepoints_destroy(HL_TAKE(counts->tracepoints));
 	struct hl_console *console = &counts->analysis->cli->console;
 	if (counts->settings->inspection.header)
 		hl_console_page(console);
@@ -130,16 +153,18 @@ struct hl_error *hl_report_counts_create(struct hl_cli *cli, struct hl_report_se
 	HL_OWNED(hl_report_counts) *counts = calloc(1, sizeof *counts);
 	HL_TRY_ALLOC(counts);
 	counts->settings = settings;
+	counts->has_only_tracepoints = true;
 	HL_TRY(settle(settings, for_browser));
 	if (sorts_by_parent(settings))
 		HL_TRY(compile_parent(counts));
 
 	unsigned dimensions = hl_sort_keys_dimensions(hl_table_settings_keys(&settings->table)) |
-			      (for_browser ? HL_BROWSER_DIMENSIONS : 0);
+			      HL_BY_TRACE | (for_browser ? HL_BROWSER_DIMENSIONS : 0);
 	struct hl_visitor visitor = {
-		.amend = settings->branch_history ? trace_branches : NULL,
+		.begin = begin_input,
+		.amend = amend_hit,
 		.hit = settings->branch_stack != HL_CHOICE_NO ? count_branches : NULL,
-		.end = print_header,
+		.end = end_input,
 		.context = counts,
 	};
 	HL_TRY(hl_analysis_create(cli, &settings->analysis, &counts->analysis));
@@ -157,6 +182,9 @@ void hl_report_counts_destroy(struct hl_report_counts *counts)
 		return;
 	if (counts->has_parent)
 		regfree(&counts->parent);
+	hl_tracepoints_destroy(counts->tracepoints);
+	hl_interner_deinit(&counts->traces);
+	hl_out_deinit(&counts->trace);
 	hl_branch_history_deinit(&counts->history);
 	hl_branch_counts_deinit(&counts->branches);
 	hl_sections_deinit(&counts->sections);
@@ -175,6 +203,8 @@ struct hl_table_options hl_report_table_options(const struct hl_report_counts *c
 		&settings->table, !of_branches && hl_section_has_stacks(section, counts->profile));
 	if (of_branches && !settings->table.keys.count)
 		options.keys = default_branch_keys;
+	else if (counts->has_only_tracepoints && !settings->table.keys.count)
+		options.keys = default_trace_keys;
 	if (counts->has_parent)
 		hl_sort_keys_add(&options.keys, HL_SORT_PARENT);
 	options.trees &= !settings->json;

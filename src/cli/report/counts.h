@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/report/settings.h"
+#include "view/text/tracepoint.h"
 
 struct hl_report_counts {
 	const struct hl_report_settings *settings;
@@ -12,6 +13,12 @@ struct hl_report_counts {
 	struct hl_branch_history history;
 	regex_t parent;
 	bool has_parent;
+
+	/* For rows by a tracepoint's fields. */
+	bool has_only_tracepoints;
+	struct hl_tracepoints *tracepoints; /* of the current input, if its fields are wanted */
+	struct hl_interner traces;
+	struct hl_out trace;
 };
 
 /* Settles what one option implies for others, and then reads every input. `settings` must outlive the

@@ -156,7 +156,8 @@ static void hide_separators(struct hl_out *cell, const char *separator)
 static bool is_padded_at_line_end(const struct column *column, const struct hl_row *row)
 {
 	return column->kind == KEY && column->key != HL_SORT_SRCLINE && column->key != HL_SORT_SRCFILE &&
-	       column->key != HL_SORT_CGROUP && !hl_row_key_function(&row->key, column->key);
+	       column->key != HL_SORT_CGROUP && column->key != HL_SORT_TRACE &&
+	       !hl_row_key_function(&row->key, column->key);
 }
 
 static void print_row(struct layout *layout, const struct hl_row *row, struct hl_out *out)

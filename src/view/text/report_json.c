@@ -38,6 +38,8 @@ static json_t *key_value(const struct hl_row_key *row, enum hl_sort_key key)
 		return hl_json_text(context->cgroup);
 	case HL_SORT_HOST:
 		return hl_json_text(context->host);
+	case HL_SORT_TRACE:
+		return hl_json_text(context->trace);
 	case HL_SORT_PARENT:
 		return hl_json_text(context->parent ? context->parent->name : NULL);
 	case HL_SORT_DSO:
