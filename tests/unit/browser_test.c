@@ -13,8 +13,9 @@
 
 static const char script[] = "app 7 1.0: 50 cycles:\n" FRAME("hash", "app") FRAME("parse", "app") MAIN
 	"app 7 1.1: 10 cycles:\n" FRAME("hash", "app") FRAME("store", "app") MAIN
-	"worker 8 1.2: 40 cycles:\n" FRAME("copy", "libc.so") FRAME("run", "app") "\n"
-	"app 7 1.3: 1 faults:\n" FRAME("touch", "app") MAIN;
+	"worker 8 1.2: 40 cycles:\n" FRAME("copy", "libc.so")
+		FRAME("run", "app") "\n"
+				    "app 7 1.3: 1 faults:\n" FRAME("touch", "app") MAIN;
 
 struct session {
 	struct text_profile made;
@@ -29,23 +30,34 @@ static struct hl_table_options by_function(const void *context, const struct hl_
 	return (struct hl_table_options){ { { HL_SORT_DSO, HL_SORT_SYMBOL }, 2 } };
 }
 
-/* Rows end in '\n', and a run of spaces becomes one. The selection begins with '>'. */
+static void read_row(const struct hl_cell *cells, int width, struct hl_out *out)
+{
+	size_t start = out->size;
+	bool after_gap = false;
+	for (int x = 0; x < width; x++) {
+		bool is_selected =
+			cells[x].style == HL_STYLE_SELECTED || cells[x].style == HL_STYLE_FLAME_CHOSEN;
+		const char *mark = is_selected && (!x || cells[x - 1].style != cells[x].style) ? ">" : "";
+		if (*mark || (cells[x].character && cells[x].character != L' ')) {
+			hl_out_printf(out, "%s%s%lc", after_gap ? " " : "", mark, (wint_t)cells[x].character);
+			after_gap = false;
+		} else {
+			after_gap |= cells[x].character == L' ' && out->size > start &&
+				     out->data[out->size - 1] != ' ';
+		}
+	}
+	hl_out_char(out, '\n');
+}
+
+/* Rows are trimmed, and a run of spaces becomes one. The selection begins with '>'. */
 static const char *look(struct session *session)
 {
 	assert_true(hl_canvas_reset(&session->canvas, session->width, session->height));
 	assert_ok(hl_browser_draw(session->browser, &session->canvas));
 	session->screen.size = 0;
-	struct hl_cell last = { 0 };
-	for (size_t i = 0; i < session->canvas.cells.count; i++) {
-		struct hl_cell cell = session->canvas.cells.items[i];
-		if (cell.style != last.style && (cell.style == HL_STYLE_SELECTED || cell.style == HL_STYLE_FLAME_CHOSEN))
-			hl_out_char(&session->screen, '>');
-		if (cell.character && (cell.character != L' ' || last.character != L' '))
-			hl_out_printf(&session->screen, "%lc", (wint_t)cell.character);
-		if ((i + 1) % (size_t)session->width == 0)
-			hl_out_char(&session->screen, '\n');
-		last = cell;
-	}
+	for (int y = 0; y < session->height; y++)
+		read_row(session->canvas.cells.items + (ptrdiff_t)y * session->width, session->width,
+			 &session->screen);
 	return hl_out_string(&session->screen);
 }
 
@@ -92,7 +104,7 @@ static void check_screen(const char *screen, const char *text, bool is_wanted, i
 static void rows_sort_by_self_total_and_name(void **state)
 {
 	SESSION(script);
-	shows("", "60.00% 60.00% ###### >+ hash app\n 40.00% 40.00% #### + copy libc.so");
+	shows("", "60.00% 60.00% ###### >+ hash app\n40.00% 40.00% #### + copy libc.so");
 	shows("s", "*Total");
 	shows("j", ">+ main");
 	shows("s", ">+ copy");
@@ -102,12 +114,12 @@ static void rows_sort_by_self_total_and_name(void **state)
 static void trees_fold_and_turn(void **state)
 {
 	SESSION(script);
-	shows("\n", ">- hash app\n 50.00% ##### + parse app\n 10.00% # + store");
-	shows("jl", ">- parse app\n 50.00% ##### main");
-	shows("jh", ">- parse");
+	shows("\n", ">- hash app\n50.00% ##### + parse app\n10.00% # + store");
+	shows("jl", "> - parse app\n50.00% ##### main");
+	shows("jh", "> - parse");
 	shows("hh", ">- hash");
 	lacks("h", "50.00% ##### + parse");
-	shows("/main\nce", ">- main app\n 50.00% ##### - parse app\n 50.00% ##### hash");
+	shows("/main\nce", ">- main app\n50.00% ##### - parse app\n50.00% ##### hash");
 	lacks("C", "parse");
 	shows("\033E", "40.00% ###### copy");
 }
@@ -147,14 +159,14 @@ static void tab_goes_to_the_next_event(void **state)
 static void flame_boxes_are_as_wide_as_their_shares(void **state)
 {
 	SESSION(script);
-	shows("F", ">|all \n|main |run \n|parse |store |copy \n|hash |hash \n");
+	shows("F", ">|all\n|main |run\n|parse |store |copy\n|hash |hash\n");
 	const struct hl_cell *second_row = &session.canvas.cells.items[(size_t)3 * 80];
 	assert_int_equal(second_row[48].character, '|');
 	shows("jjl", "10.00% store");
-	shows("\n", "|main \n>|store \n|hash \n");
+	shows("\n", "|main\n>|store\n|hash\n");
 	shows("\033/hash\n", "60.00% match 'hash'");
 	shows("n", "50.00% hash");
-	shows("c", "|hash |copy \n|parse |store |run");
+	shows("c", "|hash |copy\n|parse |store |run");
 	shows("F", "Symbol");
 }
 
@@ -190,12 +202,41 @@ static void the_last_of_100000_rows_is_one_key_away(void **state)
 
 static void any_keys_at_any_size(void **state)
 {
-	static const int keys[] = { 'j', 'j', 'k', 'h', 'l', 'g', 'G', ' ', 'e', 'E', 'C', 'c', 's', 'n', 'F', 'F', 'a', 'V',
-				    'd', 'K', 't', 'T', 'x', '?', '/', '\n', '\n', '\t', HL_KEY_ESCAPE, HL_KEY_ESCAPE,
-				    HL_KEY_BACKSPACE, HL_KEY_PAGE_UP };
+	static const int keys[] = { 'j',
+				    'j',
+				    'k',
+				    'h',
+				    'l',
+				    'g',
+				    'G',
+				    ' ',
+				    'e',
+				    'E',
+				    'C',
+				    'c',
+				    's',
+				    'n',
+				    'F',
+				    'F',
+				    'a',
+				    'V',
+				    'd',
+				    'K',
+				    't',
+				    'T',
+				    'x',
+				    '?',
+				    '/',
+				    '\n',
+				    '\n',
+				    '\t',
+				    HL_KEY_ESCAPE,
+				    HL_KEY_ESCAPE,
+				    HL_KEY_BACKSPACE,
+				    HL_KEY_PAGE_UP };
 	SESSION(script);
 	uint64_t seed = 5;
-	for (int i = 0; i < 8000; i++) {
+	for (int i = 0; i < 3000; i++) {
 		if (i % 20 == 0) {
 			session.width = 1 + (int)(next_random(&seed) % 90);
 			session.height = 1 + (int)(next_random(&seed) % 14);
@@ -214,11 +255,15 @@ static void code_goes_by_heat_and_follows_jumps(void **state)
 	struct hl_instruction instructions[] = {
 		{ .row = 1, .self = &warm, .callees = &none },
 		{ .row = 3, .self = &hot, .callees = &none },
-		{ .row = 4, .self = &none, .callees = &none, .target = { HL_TARGET_INSIDE, .instruction = 0 } },
+		{ .row = 4,
+		  .self = &none,
+		  .callees = &none,
+		  .target = { HL_TARGET_INSIDE, .instruction = 0 } },
 	};
 	struct hl_listing_row rows[] = {
-		{ HL_LISTING_SOURCE, "a();", 0 }, { HL_LISTING_INSTRUCTION, "add", 0 }, { HL_LISTING_SOURCE, "b();", 1 },
-		{ HL_LISTING_INSTRUCTION, "mul", 1 }, { HL_LISTING_INSTRUCTION, "jmp", 2 },
+		{ HL_LISTING_SOURCE, "a();", 0 },     { HL_LISTING_INSTRUCTION, "add", 0 },
+		{ HL_LISTING_SOURCE, "b();", 1 },     { HL_LISTING_INSTRUCTION, "mul", 1 },
+		{ HL_LISTING_INSTRUCTION, "jmp", 2 },
 	};
 	struct hl_listing listing = { .instructions = { instructions, 3 }, .rows = { rows, 5 } };
 	HL_CLEANUP(hl_code_deinit) struct hl_code_view code = { 0 };

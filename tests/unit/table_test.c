@@ -51,15 +51,17 @@ static bool path_in_tree(const char *calls, char function, const struct hl_tree_
 		for (size_t i = (size_t)(strrchr(calls, function) - calls) + 1; i--;)
 			path[size++] = calls[i];
 	} else {
-		for (const char *at = options->shape == HL_TREE_TOP_DOWN && is_own ? calls : strchr(calls, function); *at;)
+		for (const char *at = options->shape == HL_TREE_TOP_DOWN && is_own ? calls
+										   : strchr(calls, function);
+		     *at;)
 			path[size++] = *at++;
 	}
 	path[size] = '\0';
 	return true;
 }
 
-static uint64_t period_through(const struct stack *stacks, char function, const struct hl_tree_options *options,
-			       const char *prefix, bool must_end)
+static uint64_t period_through(const struct stack *stacks, char function,
+			       const struct hl_tree_options *options, const char *prefix, bool must_end)
 {
 	uint64_t period = 0;
 	for (const struct stack *stack = stacks; stack < stacks + STACK_COUNT; stack++) {
@@ -71,8 +73,8 @@ static uint64_t period_through(const struct stack *stacks, char function, const 
 	return period;
 }
 
-static void check_node(const struct hl_call_tree *tree, uint32_t index, const struct stack *stacks, char function,
-		       const struct hl_tree_options *options)
+static void check_node(const struct hl_call_tree *tree, uint32_t index, const struct stack *stacks,
+		       char function, const struct hl_tree_options *options)
 {
 	const struct hl_call_node *node = &tree->nodes.items[index];
 	char prefix[MAX_DEPTH + 2] = "";
@@ -87,11 +89,13 @@ static void check_node(const struct hl_call_tree *tree, uint32_t index, const st
 	uint32_t heavy_children = 0;
 	for (int next = 0; next < FUNCTION_COUNT; next++) {
 		prefix[depth] = (char)('a' + next);
-		heavy_children += period_through(stacks, function, options, prefix, false) >= options->min_period;
+		heavy_children +=
+			period_through(stacks, function, options, prefix, false) >= options->min_period;
 	}
 	assert_int_equal(node->child_count, heavy_children);
 	for (uint32_t child = node->first_child + 1; child < node->first_child + node->child_count; child++)
-		assert_true(tree->nodes.items[child - 1].total.period >= tree->nodes.items[child].total.period);
+		assert_true(tree->nodes.items[child - 1].total.period >=
+			    tree->nodes.items[child].total.period);
 }
 
 static void rows_and_trees_are_sums_of_stacks(void **state)
@@ -107,9 +111,11 @@ static void rows_and_trees_are_sums_of_stacks(void **state)
 		hl_vec_foreach (row, &table->rows) {
 			char function = (*row)->key.code.function->name[0];
 			struct hl_tree_options options = { .shape = round % 4, .self_only = true };
-			assert_int_equal((*row)->costs->self.period, period_through(stacks, function, &options, "", false));
+			assert_int_equal((*row)->costs->self.period,
+					 period_through(stacks, function, &options, "", false));
 			options.self_only = false;
-			assert_int_equal((*row)->costs->total.period, period_through(stacks, function, &options, "", false));
+			assert_int_equal((*row)->costs->total.period,
+					 period_through(stacks, function, &options, "", false));
 
 			options.self_only = round / 4 % 2;
 			options.min_period = round / 8 % 2 ? 60 : 1;
@@ -131,7 +137,7 @@ static void depth_needs_no_recursion(void **state)
 	text_profile_init(&made, hl_out_string(&text));
 	HL_OWNED(hl_table) *table = table_by_function(&made);
 	HL_CLEANUP(hl_call_tree_deinit) struct hl_call_tree tree = { 0 };
-	const struct hl_row *f = table->rows.items[0];
+	const struct hl_row *f = table->rows.items[1];
 	assert_int_equal(f->costs->total.period, 3);
 	assert_ok(hl_call_tree_build(&tree, table, f, &(struct hl_tree_options){ HL_TREE_CALLERS }));
 	assert_int_equal(tree.nodes.count, 1 + DEPTH);

@@ -23,7 +23,8 @@ void text_profile_init(struct text_profile *made, const char *text)
 	assert_ok(hl_images_create(&(struct hl_images_options){ .offline = true }, &made->images));
 	assert_ok(hl_names_create(&made->frames, (struct hl_names_options){ .inlines = true }, &made->names));
 	assert_ok(hl_profile_create(HL_BY_COMM | HL_BY_PID | HL_BY_TID, &made->profile));
-	assert_ok(hl_import_open(path, &(struct hl_stream_options){ made->images, &made->frames }, &made->import));
+	assert_ok(hl_import_open(path, &(struct hl_stream_options){ made->images, &made->frames },
+				 &made->import));
 	assert_non_null(made->import);
 	hl_profile_begin_input(made->profile, hl_import_recording(made->import));
 	assert_ok(hl_import_read(made->import, (struct hl_import_sink){ count_hit, made->profile }));
