@@ -79,7 +79,7 @@ def test_long_wide_and_hostile_names_from_a_pipe(box):
     (box / "names").write_text(f"main;{long_name} 3\nmain;日本語 2\nmain;\033]0;title\007\033[2J 1\n")
     with Terminal(box, "report", "-i", "-", feed="names") as terminal:
         screen = terminal.wait_for(TABLE)
-        assert re.search(r"▸ (ns::)+[ns:]*…", screen)
+        assert re.search(r"▸ …(ns::)+end ", screen)
         assert "▸ 日本語 " in screen and "\\x1b]0" in screen
         terminal.press("V", "::end$")
 

@@ -190,6 +190,14 @@ static void names_stay_text_in_any_locale(void **state)
 	setlocale(LC_CTYPE, "C");
 }
 
+static void a_long_name_keeps_its_end(void **state)
+{
+	SESSION("main;engine::internal::Table<std::pair<int, long>, std::less<int> >::find 5\n");
+	shows("", "+ engine::internal::Table<~>::find ");
+	session.width = 46;
+	shows("", "+ ~Table<~>::find\n");
+}
+
 static void the_last_of_100000_rows_is_one_key_away(void **state)
 {
 	HL_AUTO_OUT struct hl_out text = { 0 };
@@ -294,6 +302,7 @@ int main(void)
 		cmocka_unit_test(flame_boxes_are_as_wide_as_their_shares),
 		cmocka_unit_test(a_newer_profile_keeps_the_folds_and_the_selection),
 		cmocka_unit_test(names_stay_text_in_any_locale),
+		cmocka_unit_test(a_long_name_keeps_its_end),
 		cmocka_unit_test(the_last_of_100000_rows_is_one_key_away),
 		cmocka_unit_test(any_keys_at_any_size),
 		cmocka_unit_test(code_goes_by_heat_and_follows_jumps),

@@ -35,21 +35,26 @@ static uint32_t follow(const struct hl_flame *flame, const struct hl_flame_path 
 	return node;
 }
 
-static struct hl_error *add_children(struct hl_flame *flame, struct hl_flame_box box, double cells_per_period)
+static struct hl_error *add_children(struct hl_flame *flame, size_t index, double cells_per_period)
 {
+	struct hl_flame_box box = flame->boxes.items[index];
 	const struct hl_call_node *parent = &flame->tree.nodes.items[box.node];
-	uint64_t before = 0;
+	uint64_t period_so_far = 0;
+	int start = 0;
 	for (uint32_t child = parent->first_child; child < parent->first_child + parent->child_count;
 	     child++) {
 		uint64_t period = flame->tree.nodes.items[child].total.period;
-		int start = (int)lround((double)before * cells_per_period);
-		before += period;
-		int end = (int)lround(HL_MIN((double)before * cells_per_period, box.width));
+		period_so_far += period;
+		int end = (int)lround(HL_MIN((double)period_so_far * cells_per_period, box.width));
 		if ((double)period * cells_per_period < 1 || end <= start)
 			break;
 		HL_TRY_ALLOC(hl_vec_push(&flame->boxes, (struct hl_flame_box){ child, box.depth + 1,
 									       box.x + start, end - start }));
+		start = end;
 	}
+	double passed_on = (double)(parent->total.period - parent->ending.period);
+	flame->boxes.items[index].narrow_start = start;
+	flame->boxes.items[index].narrow_end = (int)lround(HL_MIN(passed_on * cells_per_period, box.width));
 	return NULL;
 }
 
@@ -78,7 +83,7 @@ static struct hl_error *lay_out(struct hl_flame *flame, uint32_t selected)
 
 	double cells_per_period = flame->width / HL_MAX((double)nodes[flame->zoomed].total.period, 1);
 	for (size_t box = depth; box < flame->boxes.count; box++)
-		HL_TRY(add_children(flame, flame->boxes.items[box], cells_per_period));
+		HL_TRY(add_children(flame, box, cells_per_period));
 	flame->selected = find_box(flame, selected);
 	return NULL;
 }

@@ -7,6 +7,7 @@ struct hl_flame_box {
 	uint32_t node;
 	uint32_t depth;
 	int x, width;
+	int narrow_start, narrow_end; /* from `x`: the calls that are too narrow for boxes of their own */
 };
 
 /* The functions on the way from the root to a node: it names the node in a later tree. */

@@ -4,6 +4,7 @@
 #include "view/tui/model/flame.h"
 #include "view/tui/model/scroll.h"
 #include "view/tui/screen.h"
+#include "view/tui/short_name.h"
 
 struct flame_screen {
 	struct hl_screen screen;
@@ -60,6 +61,23 @@ static enum hl_style style_of(const struct flame_screen *self, size_t box)
 	return (enum hl_style)(HL_STYLE_FLAME + 2 * hue + box % 2);
 }
 
+static void draw_box(struct flame_screen *self, size_t index, struct hl_canvas *canvas)
+{
+	const struct hl_flame_box *box = &self->flame.boxes.items[index];
+	size_t row = box->depth - self->scroll.top;
+	struct hl_pen pen = { canvas, box->x, HL_SCREEN_TOP + (int)row, box->x + box->width,
+			      style_of(self, index) };
+	hl_pen_glyph(&pen, L'▏', '|');
+	if (box->width > 2)
+		hl_pen_function_name(&pen, name_of(self, hl_flame_node(&self->flame, index)));
+	hl_pen_fill(&pen);
+
+	pen = (struct hl_pen){ canvas, box->x + box->narrow_start, pen.y + 1, box->x + box->narrow_end,
+			       HL_STYLE_FAINT };
+	while (row + 1 < self->scroll.height && pen.x < pen.end)
+		hl_pen_glyph(&pen, L'·', '.');
+}
+
 static void draw_detail(struct flame_screen *self, struct hl_canvas *canvas)
 {
 	const struct hl_call_node *node = hl_flame_node(&self->flame, self->flame.selected);
@@ -71,7 +89,8 @@ static void draw_detail(struct flame_screen *self, struct hl_canvas *canvas)
 			      self->screen.search);
 	pen.style = HL_STYLE_STRONG;
 	hl_pen_printf(&pen, "%.2f%%  ", hl_percent(node->total.period, whole));
-	hl_pen_styled(&pen, HL_STYLE_PLAIN, name_of(self, node));
+	pen.style = HL_STYLE_PLAIN;
+	hl_pen_function_name(&pen, name_of(self, node));
 	pen.style = HL_STYLE_FAINT;
 	if (node->place)
 		hl_pen_printf(&pen, "  %s", node->place->function->dso);
@@ -92,14 +111,8 @@ static struct hl_error *draw(struct hl_screen *screen, struct hl_canvas *canvas)
 
 	for (size_t i = 0; i < flame->boxes.count; i++) {
 		const struct hl_flame_box *box = &flame->boxes.items[i];
-		if (box->depth < self->scroll.top || box->depth >= hl_scroll_bottom(&self->scroll))
-			continue;
-		struct hl_pen pen = { canvas, box->x, HL_SCREEN_TOP + (int)(box->depth - self->scroll.top),
-				      box->x + box->width, style_of(self, i) };
-		hl_pen_glyph(&pen, L'▏', '|');
-		if (box->width > 2)
-			hl_pen_text(&pen, name_of(self, hl_flame_node(flame, i)));
-		hl_pen_fill(&pen);
+		if (box->depth >= self->scroll.top && box->depth - self->scroll.top < self->scroll.height)
+			draw_box(self, i, canvas);
 	}
 	draw_detail(self, canvas);
 	return NULL;

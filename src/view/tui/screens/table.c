@@ -4,6 +4,7 @@
 
 #include "view/tui/model/outline.h"
 #include "view/tui/screen.h"
+#include "view/tui/short_name.h"
 
 enum {
 	SHARE_WIDTH = 8,
@@ -161,7 +162,7 @@ static void draw_name(struct table_screen *self, const struct hl_outline_line *l
 	else
 		hl_pen_text(pen, " ");
 	hl_pen_text(pen, " ");
-	hl_pen_text(pen, name_of(self, line));
+	hl_pen_function_name(pen, name_of(self, line));
 }
 
 static void draw_line(struct table_screen *self, size_t index, struct hl_pen pen)
