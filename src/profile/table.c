@@ -245,6 +245,15 @@ static struct hl_error *count_branches(struct counting *counting)
 	return NULL;
 }
 
+static void total_rows(struct hl_table *table)
+{
+	for (uint32_t column = 0; column < table->column_count; column++) {
+		table->totals[column] = (struct hl_weight){ 0 };
+		hl_vec_foreach (row, &table->rows)
+			hl_weight_add(&table->totals[column], (*row)->costs[column].self);
+	}
+}
+
 static int compare_rows(const void *left, const void *right, void *context)
 {
 	const struct hl_table *table = context;
@@ -285,6 +294,8 @@ struct hl_error *hl_table_create(const struct hl_profile *profile, struct hl_nam
 	struct counting counting = { table, section, .keys = { profile, names, &table->options } };
 	HL_TRY(hl_row_keys_prepare(&counting.keys));
 	HL_TRY(options->branches ? count_branches(&counting) : count_samples(&counting));
+	if (options->is_relative)
+		total_rows(table);
 	if (table->rows.count)
 		qsort_r(table->rows.items, table->rows.count, sizeof(struct hl_row *), compare_rows, table);
 	*out = HL_TAKE(table);

@@ -18,6 +18,8 @@ struct hl_table_options {
 	enum hl_call_identity calls;
 	bool innermost_first; /* stacks are read from the leaf: decides ties, and which parent matches */
 
+	bool is_relative; /* shares refer to the rows, and not to all that was recorded */
+
 	const regex_t *parent; /* required for HL_SORT_PARENT */
 	bool only_with_parent;
 	const struct hl_branch_counts *branches; /* if set, rows are made of these and not of samples */

@@ -89,3 +89,9 @@ def test_branch_history_lists_each_branch_newest_first(box):
                  for line in script.splitlines() if line.count("0xffffffff") == 64]
     assert in_kernel and all(path in paths for path in in_kernel)
     assert "(cycles:" in text and "(predicted:" in text
+
+
+def test_a_recording_of_tracepoints_is_sorted_by_their_fields(box):
+    words = ["-f", "-i", need_shared("corpus/perfparser-probe-file.data")]
+    fields = box.perf("script", *words, "-F", "trace").stdout.strip()
+    assert rows_of(box.hotline("report", *words))[0] == f"   100.00%  {fields}"

@@ -42,6 +42,7 @@ def rows_of(result):
     ("flat", "-w 12,5,6,3,8 -n"),
     ("flat", "-d forks -c forks"),
     ("flat", "-S leaf,mid -q"),
+    ("flat", "-S leaf,mid --percentage relative"),
     ("group", "-n"),
     ("group", "--no-group --percent-limit 8"),
     ("fp", ""),

@@ -2,10 +2,11 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
-from support.environment import PROGRAMS
+from support.environment import PROGRAMS, need_root
 
 
 @pytest.fixture(scope="module")
@@ -119,3 +120,16 @@ def test_what_needs_call_chains_says_so(forks, options):
     if not (forks / "flat").exists():
         forks.hotline("record", "--call-graph", "none", "-o", "flat", "./forks")
     assert "needs call chains" in forks.hotline("report", "flat", *options.split(), status=1).stderr
+
+
+def test_rows_by_cgroup(forks):
+    need_root()
+    forks.hotline("record", "--all-cgroups", "-o", "cgroups", "./forks")
+    own = {line.split(":", 2)[2] for line in Path("/proc/self/cgroup").read_text().splitlines()}
+    (row,) = event(forks, "cgroups", "-s", "cgroup")["rows"]
+    assert row["cgroup"] in own
+
+
+def test_the_header_comes_before_the_table(forks):
+    text = report(forks, "--header")
+    assert text.index("# hostname") < text.index("# Trust") < text.index("[.] leaf")

@@ -5,6 +5,14 @@
 
 #define FIELD(name) offsetof(struct hl_report_settings, name)
 
+static struct hl_error *parse_percentage(void *is_relative, const char *value)
+{
+	*(bool *)is_relative = hl_equal(value, "relative");
+	if (!*(bool *)is_relative && !hl_equal(value, "absolute"))
+		return hl_error_new(HL_USAGE, "'%s' is neither relative nor absolute", value);
+	return NULL;
+}
+
 static const struct hl_option report_options[] = {
 	{ 'g', "call-graph", HL_OPTION_CUSTOM, FIELD(table), "[STYLE]",
 	  "any of these, with commas: graph, fractal, flat, folded or none; a threshold in percent (0.5), "
@@ -16,6 +24,9 @@ static const struct hl_option report_options[] = {
 	  "add a column for the caller that matches" },
 	{ 'x', "exclude-other", HL_OPTION_FLAG, FIELD(exclude_other), NULL,
 	  "leave out samples with no such caller" },
+	{ 0, "percentage", HL_OPTION_CUSTOM, FIELD(is_relative), "KIND",
+	  "shares of all samples (absolute, the default) or of those that pass the filters (relative)",
+	  parse_percentage },
 	{ 0, "group", HL_OPTION_CHOICE, FIELD(group), NULL,
 	  "show events side by side (the default for a group); --no-group gives each its own table" },
 	{ 'b', "branch-stack", HL_OPTION_CHOICE, FIELD(branch_stack), NULL,
@@ -160,7 +171,7 @@ const struct hl_command hl_command_report = {
 	.lacking = "asm-raw disable-order disassembler-style fields full-source-path group-sort-idx gtk "
 		   "hide-unresolved "
 		   "hierarchy ignore-callees ignore-vmlinux itrace mem-mode mmaps ns objdump percent-type "
-		   "percentage "
+		   ""
 		   "prefix prefix-strip pretty raw-trace samples show-cpu-utilization "
 		   "show-on-off-events "
 		   "show-ref-call-graph socket-filter source stdio-color switch-off switch-on symbol-filter "

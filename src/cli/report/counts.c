@@ -208,6 +208,7 @@ struct hl_table_options hl_report_table_options(const struct hl_report_counts *c
 	if (counts->has_parent)
 		hl_sort_keys_add(&options.keys, HL_SORT_PARENT);
 	options.trees &= !settings->json;
+	options.is_relative = settings->is_relative;
 	options.parent = &counts->parent;
 	options.only_with_parent = settings->exclude_other;
 	options.branches = of_branches ? &counts->branches : NULL;

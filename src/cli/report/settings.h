@@ -10,6 +10,6 @@ struct hl_report_settings {
 	struct hl_inspection inspection;
 	enum hl_choice group, branch_stack;
 	const char *parent;
-	bool exclude_other, inverted, branch_history;
+	bool is_relative, exclude_other, inverted, branch_history;
 	bool json, quiet;
 };
