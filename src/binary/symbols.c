@@ -22,11 +22,11 @@ static bool is_obsolete(const char *name)
  * show the same one. */
 static int compare_names(const struct hl_table_symbol *a, const struct hl_table_symbol *b)
 {
-	return HL_COMPARE(a->is_label, b->is_label)		       ?:
-	       HL_COMPARE(is_obsolete(a->name), is_obsolete(b->name)) ?:
-	       HL_COMPARE(a->binding, b->binding)		       ?:
-	       HL_COMPARE(strspn(a->name, "_"), strspn(b->name, "_")) ?:
-									 HL_COMPARE(strlen(b->name), strlen(a->name));
+	int order = HL_COMPARE(a->is_label, b->is_label);
+	order = order ?: HL_COMPARE(is_obsolete(a->name), is_obsolete(b->name));
+	order = order ?: HL_COMPARE(a->binding, b->binding);
+	order = order ?: HL_COMPARE(strspn(a->name, "_"), strspn(b->name, "_"));
+	return order ?: HL_COMPARE(strlen(b->name), strlen(a->name));
 }
 
 static bool holds(const struct hl_table_symbol *symbol, uint64_t address)
@@ -107,6 +107,17 @@ bool hl_symbols_find(const struct hl_symbols *symbols, uint64_t address, struct 
 	if (best)
 		*out = *best;
 	return best;
+}
+
+const char *hl_symbols_ifunc_at(const struct hl_symbols *symbols, uint64_t address)
+{
+	struct group group = group_before(symbols, address);
+	const struct hl_table_symbol *best = NULL;
+	for (const struct hl_table_symbol *symbol = group.first; symbol < group.end; symbol++)
+		if (symbol->is_ifunc && symbol->start == address &&
+		    (!best || compare_names(symbol, best) < 0))
+			best = symbol;
+	return best ? best->name : NULL;
 }
 
 void hl_symbols_each(const struct hl_symbols *symbols, uint64_t from,

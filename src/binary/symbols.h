@@ -30,6 +30,8 @@ void hl_symbols_deinit(struct hl_symbols *symbols);
 /* The innermost symbol with a size that holds `address`. Failing that, a label that may hold it, with its
  * size cut at the next symbol. */
 bool hl_symbols_find(const struct hl_symbols *symbols, uint64_t address, struct hl_table_symbol *out);
+/* The best name of the ifunc whose resolver starts at `address`, or NULL. */
+const char *hl_symbols_ifunc_at(const struct hl_symbols *symbols, uint64_t address);
 /* Every symbol from `from` on, the best name of each address first, until `visit` returns false. */
 void hl_symbols_each(const struct hl_symbols *symbols, uint64_t from,
 		     bool (*visit)(void *context, const struct hl_table_symbol *symbol), void *context);

@@ -118,6 +118,7 @@ struct collector {
 	const struct hl_symbols *functions;
 	struct hl_arena *arena;
 	struct hl_symbols *stubs;
+	uint64_t got;
 	HL_VEC(uint64_t) slots;	    /* of each stub */
 	HL_MAP(const char *) names; /* of each slot */
 };
@@ -146,14 +147,12 @@ bool hl_plt_holds(const struct hl_elf *elf, struct hl_elf_vaddr vaddr)
 static struct hl_error *find_stubs(struct collector *collector, const struct decoder *decoder,
 				   const struct hl_elf_section_header *header)
 {
-	const struct hl_elf_section_header *got = hl_elf_header_named(collector->elf, ".got.plt")
-							  ?: hl_elf_header_named(collector->elf, ".got");
 	struct hl_bytes code = hl_elf_section_bytes(collector->elf, header);
 	bool big_endian = hl_elf_info(collector->elf)->big_endian;
 	uint64_t previous = 0;
 	for (size_t at = 0; at < code.size; at += decoder->alignment) {
 		struct candidate candidate = { hl_cursor_over(code.data + at, code.size - at, big_endian),
-					       header->vaddr.v + at, got ? got->vaddr.v : 0 };
+					       header->vaddr.v + at, collector->got };
 		uint64_t slot = decoder->decode(candidate);
 		if (!slot || slot == previous) /* the same stub, seen again after its optional start */
 			continue;
@@ -174,10 +173,11 @@ static const char *name_ifunc_slot(struct collector *collector, const struct hl_
 	struct hl_cursor slot = hl_cursor_over(bytes.data, bytes.size, info->big_endian);
 	uint64_t resolver =
 		relocation->has_addend ? relocation->addend : hl_read_word(&slot, info->word_size);
-	struct hl_table_symbol function;
-	if (!hl_symbols_find(collector->functions, resolver, &function) || resolver - function.start > 1)
+	uint64_t thumb_bit = info->machine == EM_ARM;
+	const char *name = hl_symbols_ifunc_at(collector->functions, resolver & ~thumb_bit);
+	if (!name)
 		return hl_arena_printf(collector->arena, "*ABS*+0x%" PRIx64 "@plt", resolver);
-	return hl_arena_printf(collector->arena, "%.*s@plt", (int)strcspn(function.name, "@"), function.name);
+	return hl_arena_printf(collector->arena, "%.*s@plt", (int)strcspn(name, "@"), name);
 }
 
 static struct hl_error *name_slots(struct collector *collector, const struct hl_elf_section_header *header)
@@ -202,10 +202,12 @@ static struct hl_error *name_slots(struct collector *collector, const struct hl_
 	return NULL;
 }
 
-struct hl_error *hl_plt_collect(struct hl_elf *elf, const struct hl_symbols *functions,
+static struct hl_error *collect(struct hl_elf *elf, const struct hl_symbols *functions, const char *got_name,
 				struct hl_arena *arena, struct hl_symbols *stubs)
 {
-	HL_CLEANUP(collector_deinit) struct collector collector = { elf, functions, arena, stubs };
+	const struct hl_elf_section_header *got = hl_elf_header_named(elf, got_name);
+	HL_CLEANUP(collector_deinit)
+	struct collector collector = { elf, functions, arena, stubs, got ? got->vaddr.v : 0 };
 	for (const struct decoder *decoder = decoders; decoder < decoders + HL_COUNT_OF(decoders); decoder++)
 		hl_elf_foreach_header (header, elf)
 			if (decoder->machine == hl_elf_info(elf)->machine && is_plt(header))
@@ -223,4 +225,21 @@ struct hl_error *hl_plt_collect(struct hl_elf *elf, const struct hl_symbols *fun
 	}
 	stubs->all.count = named;
 	return hl_symbols_sort(stubs);
+}
+
+struct hl_error *hl_plt_collect(struct hl_elf *elf, const struct hl_symbols *functions,
+				struct hl_arena *arena, struct hl_symbols *stubs)
+{
+	HL_TRY(collect(elf, functions, ".got.plt", arena, stubs));
+	if (hl_elf_info(elf)->machine != EM_386)
+		return NULL;
+	/* Linkers disagree on where %ebx points. Only the right guess makes every stub meet a relocation. */
+	HL_CLEANUP(hl_symbols_deinit) struct hl_symbols other = { 0 };
+	HL_TRY(collect(elf, functions, ".got", arena, &other));
+	if (other.all.count > stubs->all.count) {
+		hl_symbols_deinit(stubs);
+		*stubs = other;
+		other = (struct hl_symbols){ 0 };
+	}
+	return NULL;
 }
