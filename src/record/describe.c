@@ -2,16 +2,11 @@
 
 #include <fcntl.h>
 #include <fts.h>
-#include <stdio.h>
 #include <sys/mman.h>
 
 #include "base/file.h"
 #include "base/text.h"
-#include "binary/kernel/running.h"
 #include "record/target.h"
-
-/* `_text` follows only the per-CPU symbols, and reading all of kallsyms would take 60 ms. */
-enum { KALLSYMS_LINES_TO_SEARCH = 20000 };
 
 static struct hl_encoder encoder_of(const struct hl_describer *describer)
 {
@@ -109,79 +104,6 @@ struct hl_error *hl_describe_process(const struct hl_describer *describer, pid_t
 			living = *tid;
 	}
 	return living ? hl_describe_mappings(describer, pid, living) : NULL;
-}
-
-/* 0 if the kernel hides it. */
-static uint64_t kernel_text_address(const char **anchor)
-{
-	*anchor = "[kernel.kallsyms]_text";
-	FILE *kallsyms = fopen("/proc/kallsyms", "re");
-	if (!kallsyms)
-		return 0;
-	uint64_t address = 0;
-	char line[1024];
-	for (int i = 0; i < KALLSYMS_LINES_TO_SEARCH && fgets(line, sizeof line, kallsyms); i++) {
-		bool is_text = hl_ends_with(line, " _text\n");
-		if (!is_text && !hl_ends_with(line, " _stext\n"))
-			continue;
-		address = strtoull(line, NULL, 16);
-		*anchor = is_text ? "[kernel.kallsyms]_text" : "[kernel.kallsyms]_stext";
-		break;
-	}
-	fclose(kallsyms);
-	return address;
-}
-
-static struct hl_mmap_record kernel_mapping(const char *path, uint64_t start, uint64_t size)
-{
-	return (struct hl_mmap_record){ .pid = UINT32_MAX,
-					.start = start,
-					.size = size,
-					.path = path,
-					.cpu_mode = PERF_RECORD_MISC_KERNEL,
-					.is_executable = true,
-					.protection = PROT_READ | PROT_EXEC };
-}
-
-/* "NAME SIZE USERS DEPENDANTS STATE ADDRESS" */
-static bool parse_module(char *line, struct hl_arena *names, struct hl_mmap_record *out)
-{
-	const char *name = strsep(&line, " ");
-	const char *address = line ? strstr(line, " 0x") : NULL;
-	if (!address)
-		return false;
-	*out = kernel_mapping(hl_arena_printf(names, "[%s]", name), strtoull(address, NULL, 16),
-			      strtoull(line, NULL, 10));
-	out->build_id = hl_running_module_id(name);
-	return out->path && out->start;
-}
-
-struct hl_error *hl_describe_kernel(const struct hl_describer *describer)
-{
-	HL_AUTO_FREE char *text = NULL;
-	hl_error_destroy(hl_read_text_file("/proc/modules", &text));
-	HL_CLEANUP(hl_arena_deinit) struct hl_arena names = { 0 };
-	HL_AUTO_VEC HL_VEC(struct hl_mmap_record) modules = { 0 };
-	for (char *rest = text; rest;) {
-		struct hl_mmap_record module;
-		if (parse_module(strsep(&rest, "\n"), &names, &module))
-			HL_TRY_ALLOC(hl_vec_push(&modules, module));
-	}
-
-	const char *anchor;
-	uint64_t start = kernel_text_address(&anchor);
-	uint64_t end = UINT64_MAX;
-	hl_vec_foreach (module, &modules) {
-		if (module->start > start)
-			end = HL_MIN(end, module->start);
-	}
-	struct hl_mmap_record kernel = kernel_mapping(anchor, start, end - start);
-	kernel.page_offset = start;
-	kernel.build_id = hl_running_kernel_id();
-	hl_describe_mapping(describer, &kernel);
-	hl_vec_foreach (module, &modules)
-		hl_describe_mapping(describer, module);
-	return hl_out_flush(describer->out);
 }
 
 void hl_describe_named(const struct hl_describer *describer, uint32_t type, struct hl_bytes fields,

@@ -22,8 +22,8 @@ struct hl_error *hl_describe_mappings(const struct hl_describer *describer, pid_
 /* COMM. */
 void hl_describe_name(const struct hl_describer *describer, pid_t pid, pid_t tid, const char *name,
 		      bool is_exec);
-/* The kernel's own mapping, and its modules'. */
-struct hl_error *hl_describe_kernel(const struct hl_describer *describer) HL_MUST_USE;
+/* The kernel's own mapping, and its modules', which are looked up under `root`: "" but in tests. */
+struct hl_error *hl_describe_kernel(const struct hl_describer *describer, const char *root) HL_MUST_USE;
 /* CGROUP for each cgroup. */
 struct hl_error *hl_describe_cgroups(const struct hl_describer *describer) HL_MUST_USE;
 

@@ -51,7 +51,7 @@ static struct hl_error *describe_present(struct perf_sampler *self)
 	struct hl_describer describer = { &self->built, first_event(self),
 					  .wants_data_mappings = first_event(self)->attr.mmap_data };
 	if (samples_kernel(self))
-		HL_TRY(hl_describe_kernel(&describer));
+		HL_TRY(hl_describe_kernel(&describer, ""));
 	if (setup->sampling->all_cgroups)
 		HL_TRY(hl_describe_cgroups(&describer));
 	if (setup->target->kind == HL_TARGET_COMMAND) {
