@@ -1,4 +1,4 @@
-"""One function of over 10,000 instructions in a large binary: the interpreter loop of Python's debug build."""
+"""One function of over 10,000 instructions in a large binary: the loop of Python's debug build."""
 
 import re
 
@@ -15,7 +15,7 @@ def run(bench: Bench) -> None:
                need("python3-dbg"), WORKLOADS / "mixed.py", 2])
     options = ["annotate", "--stdio", "-i", "annotate.data", FUNCTION]
     ours, theirs = (re.findall(r"^ +[\d.]+ : +([0-9a-f]+):", bench.run([tool, *options]), re.MULTILINE)
-                    for tool in (bench.hotline, perf))
+                    for tool in (str(bench.hotline), perf))
     bench.check("annotate: instructions", f"{len(ours):,}", f"same as perf's, >= {LEAST_INSTRUCTIONS:,}",
                 ours == theirs and len(ours) >= LEAST_INSTRUCTIONS)
     bench.faster(f"annotate {FUNCTION}", bench.seconds([bench.hotline, *options]),

@@ -142,7 +142,7 @@ def test_relocatable_module(box, flags):
 def test_section_too_large_to_keep_is_read_in_any_order(box):
     """Copies of one unit, each followed by a 9 MB unit of padding."""
     padding = box / "padding.s"
-    padding.write_text('.section .debug_info\n.long 2f-1f\n1: .short 4\n.long 0\n.byte 8\n.zero 9000000\n2:\n')
+    padding.write_text(".section .debug_info; .long 2f-1f; 1: .short 4; .long 0; .byte 8; .zero 9000000; 2:")
     box.run("as", "--noexecstack", padding, "-o", "padding.o")
     box.compile("plain.o", "inlining.cc", flags=["-O2", "-g", "-c"], compiler="g++")
     objects = []
@@ -207,7 +207,8 @@ def test_damage_costs_lines_and_nothing_more(box, flags):
         contents = bytearray(binary.read_bytes())
         offset, size = (int(field, 16) for field in dice.choice(sections))
         for _ in range(dice.choice([1, 3, 20])):
-            contents[offset + dice.randrange(size)] = dice.choice([0, 1, 0x7f, 0x80, 0xff, dice.randrange(256)])
+            contents[offset + dice.randrange(size)] = dice.choice([0, 1, 0x7f, 0x80, 0xff,
+                                                                   dice.randrange(256)])
         # Each copy needs an identity of its own.
         at = contents.index(b"\x03\0\0\0GNU\0") + 8
         contents[at:at + 4] = dice.randbytes(4)

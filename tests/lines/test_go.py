@@ -8,10 +8,11 @@ from support.symbolizers import code_addresses, function_symbols, hotline_frames
 def build(box, options, cgo):
     (box / "main.go").write_text((PROGRAMS / "inlining.go").read_text())
     (box / "c.go").write_text('package main\nimport "C"\n' if cgo else "package main\n")
-    environment = {"GOCACHE": str(EXTRAS / "go-cache"), "CGO_ENABLED": str(int(cgo)), "CC": "gcc", "GOFLAGS": ""}
-    box.run(need_extra("conda/bin/go"), "build", *options, "-o", "full", "main.go", "c.go", env=environment,
-            timeout=600)
-    box.run("llvm-strip", "full", "-o", "stripped")
+    environment = {"GOCACHE": str(EXTRAS / "go-cache"), "CGO_ENABLED": str(int(cgo)), "CC": "gcc",
+                   "GOFLAGS": ""}
+    for output in (["-o", "full"], ["-o", "stripped", "-ldflags=-s -w"]):
+        box.run(need_extra("conda/bin/go"), "build", *options, *output, "main.go", "c.go", env=environment,
+                timeout=600)
 
 
 def places(frames):

@@ -20,7 +20,8 @@ def program(module_box):
 def inlined(module_box, program):
     """An address in `inl`, and the text for it."""
     addresses = code_addresses(module_box, program)
-    address, (inner, outer) = next(pair for pair in zip(addresses, llvm_frames(module_box, program, addresses))
+    address, (inner, outer) = next(pair for pair in zip(addresses,
+                                                        llvm_frames(module_box, program, addresses))
                                    if pair[1][0].function == "inl")
     start = next(start for name, start, _ in function_symbols(module_box, program) if name == "leaf")
     return address, (f"{address:#x} inl at {PROGRAMS}/spin.h:{inner.line}:{inner.column} (inlined)\n"
@@ -47,7 +48,8 @@ def test_offset_and_build_id(box, program, inlined):
         text.replace(hex(address), hex(offset))
 
 
-@pytest.mark.parametrize("form", ["{0}\n{0}\n", "address\r\n{0}\r\n\r\n  {0}  ", "# note\n{1}\t{0}\r{1} {0}\n"])
+@pytest.mark.parametrize("form", ["{0}\n{0}\n", "address\r\n{0}\r\n\r\n  {0}  ",
+                                  "# note\n{1}\t{0}\r{1} {0}\n"])
 def test_standard_input_in_any_shape(box, program, inlined, form):
     address, text = inlined
     assert box.hotline("symbolize", program, input=form.format(hex(address), program)).stdout == text * 2
@@ -59,7 +61,8 @@ def test_each_line_is_answered_before_the_next_is_read(box, program, inlined):
         for _ in range(2):
             print(hex(inlined[0]), file=process.stdin, flush=True)
             frames = json.loads(process.stdout.readline())["frames"]
-            assert [(frame["function"], frame["inlined"]) for frame in frames] == [("inl", True), ("leaf", False)]
+            assert [(frame["function"], frame["inlined"]) for frame in frames] == [("inl", True),
+                                                                                   ("leaf", False)]
 
 
 def test_bad_input(box, program):
