@@ -5,7 +5,7 @@ PYTEST_FLAGS ?= -n auto
 # The distribution's pytest belongs to its own Python, which may not be the first on PATH.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all demo bench unit-tests test lint format clean
+.PHONY: all demo bench unit-tests test test-guest lint format clean
 .NOTPARALLEL:
 
 all: $(BUILD)/build.ninja
@@ -22,6 +22,11 @@ unit-tests: $(BUILD)/build.ninja
 
 test: unit-tests
 	HOTLINE_BUILD=$(BUILD) $(PYTHON) -m pytest $(PYTEST_FLAGS)
+
+test-guest: all
+	@scripts/install-packages test guest
+	@scripts/fetch-guest $(BUILD)/guest
+	HOTLINE_BUILD=$(BUILD) $(PYTHON) -m pytest tests/guest/kernel_checks.py
 
 demo: all
 	@scripts/install-packages demo

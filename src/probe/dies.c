@@ -70,10 +70,16 @@ static Dwarf_Die declaration_of(Dwarf_Die die)
 	return die;
 }
 
-enum hl_language hl_die_language(Dwarf_Die *die)
+Dwarf_Die hl_die_home(Dwarf_Die *die)
 {
 	Dwarf_Die declaration = declaration_of(*die), root;
-	switch (dwarf_srclang(dwarf_diecu(&declaration, &root, NULL, NULL))) {
+	return dwarf_diecu(&declaration, &root, NULL, NULL) ? root : declaration;
+}
+
+enum hl_language hl_die_language(Dwarf_Die *die)
+{
+	Dwarf_Die root = hl_die_home(die);
+	switch (dwarf_srclang(&root)) {
 	case DW_LANG_C_plus_plus:
 	case DW_LANG_C_plus_plus_03:
 	case DW_LANG_C_plus_plus_11:

@@ -41,6 +41,9 @@ const char *hl_die_linked_name(Dwarf_Die *die);
 /* The name with its namespaces and classes, or "" if it has none. NULL if memory runs out. */
 const char *hl_die_full_name(struct hl_arena *arena, Dwarf_Die *die);
 
+/* The root of the unit that declares it. Under link-time optimisation, its code is in another. */
+Dwarf_Die hl_die_home(Dwarf_Die *die);
+
 enum hl_language { HL_LANGUAGE_C, HL_LANGUAGE_CPLUSPLUS, HL_LANGUAGE_RUST, HL_LANGUAGE_GO };
 
 /* That of the unit which declares it. Any other counts as C. */

@@ -73,9 +73,9 @@ struct hl_error *hl_kernel_data_fetch(struct hl_probe_target *target, const stru
 		if ((text && address.v < text->vaddr.v) ||
 		    (per_cpu && address.v - per_cpu->vaddr.v < per_cpu->size))
 			return hl_error_new(HL_UNSUPPORTED,
-					    "has a copy for each CPU, which a probe cannot choose");
+					    "it has a copy for each CPU, which a probe cannot choose");
 	} else if (!hl_image_data_symbol(target->image, address, &base) || names_something_else(base.name)) {
-		return hl_error_new(HL_UNSUPPORTED, "has no symbol that names it without doubt");
+		return hl_error_new(HL_UNSUPPORTED, "it has no symbol that names it without doubt");
 	}
 	HL_TRY_ALLOC(*out = hl_arena_printf(&target->arena, "@%s%+" PRId64, base.name,
 					    (int64_t)(address.v - base.start.v)));

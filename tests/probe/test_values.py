@@ -108,6 +108,21 @@ def test_a_semaphore_that_the_kernel_would_miss_is_warned_of(box):
     assert "separate-loadable-segments" in warning
 
 
+def test_link_time_optimisation_keeps_two_static_variables_apart(box):
+    for name, value in ("one", 1), ("two", 2):
+        (box / f"{name}.c").write_text(f"""static volatile int level = {value};
+            __attribute__((noinline)) int {name}(void) {{ return level; }}""")
+    (box / "main.c").write_text("int one(void), two(void); int main(void) { return one() + two() - 3; }")
+    program = box.compile("joined", *box.path.glob("*.c"), flags=["-O2", "-g", "-flto"])
+    assert fields_of(watch(box, program, "one level", "two level").stdout) == ["level=1", "level=2"]
+
+
+def test_a_32_bit_program_gives_no_value_that_the_kernel_would_get_wrong(box):
+    program = box.compile("values", VALUES, flags=["-m32", "-O0", "-g"])
+    assert fields_of(watch(box, program, "scalars a e counter").stdout) == ["a=-42 e=-7 counter=77"]
+    assert "32-bit pointer" in box.hotline("probe", "-x", program, "-D", "members r->tag", status=1).stderr
+
+
 def test_a_library_variable_that_the_program_took_over(box):
     library = box.compile("lib level.so", "probe/library.c", flags=["-g", "-O2", "-shared", "-fPIC"])
     program = box.compile("user", "probe/library.c", flags=["-DPROGRAM", library])

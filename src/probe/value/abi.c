@@ -76,7 +76,7 @@ struct hl_error *hl_abi_locate_parameter(struct hl_probe_target *target, const s
 	if (!convention || !follows_convention(target, site, function) ||
 	    !position_of(*function, parameter, &position)) {
 		location->pieces[0] = (struct hl_piece){ HL_PIECE_BEYOND_REACH,
-							 .reason = "is in a frame that is not yet built" };
+							 .reason = "it is in a frame that is not yet built" };
 		return NULL;
 	}
 	bool in_register = position < convention->register_count;

@@ -127,7 +127,7 @@ static struct hl_error *add_argument(const struct resolver *resolver, const stru
 		return is_parameters && resolver->site->marker ? add_operands(resolver)
 							       : add_variables(resolver, is_parameters);
 	}
-	struct hl_probe_field field = { argument->expression, argument->name };
+	struct hl_probe_field field = { argument->expression, argument->name, argument->cast };
 	struct hl_error *error = fetch_argument(resolver, argument->expression, argument->cast, &field.fetch);
 	return add_field(resolver, field, error);
 }
@@ -234,7 +234,7 @@ struct hl_error *hl_probe_field_explain(struct hl_probe_target *target, const st
 		hl_site_pass_prologue(target, other);
 		struct hl_fetch fetch;
 		HL_OWNED(hl_error) *error =
-			fetch_argument(&(struct resolver){ target, other }, field->expression, NULL, &fetch);
+			fetch_argument(&(struct resolver){ target, other }, field->expression, field->cast, &fetch);
 		if (!error)
 			sites.all.items[kept++] = *other;
 	}

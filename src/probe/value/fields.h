@@ -7,6 +7,7 @@
 struct hl_probe_field {
 	const char *expression;
 	const char *name; /* unique, without the hint */
+	const char *cast; /* or NULL */
 	struct hl_fetch fetch;
 	const char *problem; /* NULL, or why it cannot be had at this site; then `fetch` is empty */
 	bool is_implied;     /* by $params, $vars or a marker, and not asked for by name */

@@ -24,12 +24,12 @@ struct machine {
 /* In this file, HL_UNSUPPORTED means "beyond reach", and HL_NOT_FOUND "optimised out". */
 static struct hl_error *needs_computing(void)
 {
-	return hl_error_new(HL_UNSUPPORTED, "has to be computed, which the kernel cannot do");
+	return hl_error_new(HL_UNSUPPORTED, "it has to be computed, which the kernel cannot do");
 }
 
 static struct hl_error *optimised_out(void)
 {
-	return hl_error_new(HL_NOT_FOUND, "is optimised out");
+	return hl_error_new(HL_NOT_FOUND, "it is optimised out");
 }
 
 struct hl_error *hl_operand_of_register(struct hl_probe_target *target, uint64_t number,
@@ -47,7 +47,7 @@ struct hl_error *hl_operand_of_register(struct hl_probe_target *target, uint64_t
 		return NULL;
 	}
 	return hl_error_new(HL_UNSUPPORTED,
-			    "is in a floating-point or vector register, which the kernel cannot fetch");
+			    "it is in a floating-point or vector register, which the kernel cannot fetch");
 }
 
 struct hl_error *hl_operand_memory(struct hl_probe_target *target, const struct hl_site *site,
@@ -73,7 +73,7 @@ struct hl_error *hl_operand_load(struct hl_probe_target *target, const struct hl
 	if (target->kind == HL_PROBE_PROGRAM && target->arch->word_size < sizeof(long))
 		return hl_error_new(
 			HL_UNSUPPORTED,
-			"lies behind a 32-bit pointer in memory, which a 64-bit kernel cannot follow");
+			"it lies behind a 32-bit pointer in memory, which a 64-bit kernel cannot follow");
 	const char *fetch;
 	HL_TRY(hl_operand_memory(target, site, *operand, &fetch));
 	*operand = (struct hl_operand){ HL_OPERAND_FETCHED, fetch };
@@ -142,7 +142,7 @@ static struct hl_error *push_frame_base(struct machine *machine, uint64_t addend
 	if (!dwarf_attr_integrate(hl_site_subprogram(machine->site), DW_AT_frame_base, &attribute) ||
 	    dwarf_getlocation_addr(&attribute, address_in_list(machine->site, &attribute), &ops, &count, 1) !=
 		    1)
-		return hl_error_new(HL_UNSUPPORTED, "is in a frame whose base the debug information omits");
+		return hl_error_new(HL_UNSUPPORTED, "it is in a frame whose base the debug information omits");
 	return push_result(machine, &attribute, ops, count, addend);
 }
 
@@ -152,7 +152,7 @@ static struct hl_error *push_frame_address(struct machine *machine)
 	Dwarf_Op *ops;
 	size_t count;
 	if (!frame || dwarf_frame_cfa(frame, &ops, &count) != 0)
-		return hl_error_new(HL_UNSUPPORTED, "is in a frame that has no unwind table");
+		return hl_error_new(HL_UNSUPPORTED, "it is in a frame that has no unwind table");
 	return push_result(machine, NULL, ops, count, 0);
 }
 
@@ -241,7 +241,7 @@ static struct hl_error *step(struct machine *machine, Dwarf_Op *op)
 	case DW_OP_GNU_const_index:
 	case DW_OP_form_tls_address:
 	case DW_OP_GNU_push_tls_address:
-		return hl_error_new(HL_UNSUPPORTED, "is thread-local, which the kernel cannot fetch");
+		return hl_error_new(HL_UNSUPPORTED, "it is thread-local, which the kernel cannot fetch");
 	case DW_OP_entry_value:
 	case DW_OP_GNU_entry_value:
 	case DW_OP_GNU_parameter_ref:

@@ -31,7 +31,7 @@ struct hl_piece {
 	enum hl_piece_kind kind;
 	struct hl_operand operand;
 	struct hl_bytes bytes;
-	const char *reason; /* BEYOND_REACH: completes "it ..." */
+	const char *reason; /* for BEYOND_REACH */
 	uint64_t bit_size;  /* 0 for the whole object */
 };
 

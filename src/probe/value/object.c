@@ -69,7 +69,7 @@ struct hl_error *hl_object_piece(const struct hl_probe_target *target, const str
 	if (piece->kind == HL_PIECE_OPTIMISED_OUT)
 		return hl_error_new(HL_NOT_FOUND, "it is optimised out here");
 	if (piece->kind == HL_PIECE_BEYOND_REACH)
-		return hl_error_new(HL_UNSUPPORTED, "it %s", piece->reason);
+		return hl_error_new(HL_UNSUPPORTED, "%s", piece->reason);
 	if (piece->bit_size && *bit_offset + bit_size > piece->bit_size)
 		return hl_error_new(HL_UNSUPPORTED, "it is split over several places here");
 	if (piece->kind == HL_PIECE_VALUE)
@@ -89,7 +89,7 @@ struct hl_error *hl_object_follow(struct hl_probe_target *target, const struct h
 	HL_TRY(hl_object_piece(target, object, target->arch->word_size * 8U, &piece, &bit_offset));
 	if (piece.kind == HL_PIECE_MEMORY) {
 		piece.operand.addend += (uint64_t)((int64_t)bit_offset / 8);
-		HL_TRY(hl_error_wrap(hl_operand_load(target, site, &piece.operand), "the value"));
+		HL_TRY(hl_operand_load(target, site, &piece.operand));
 	} else if (bit_offset) {
 		return hl_error_new(HL_UNSUPPORTED, "its pointer shares a register with other data");
 	}

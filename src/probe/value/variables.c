@@ -68,6 +68,18 @@ static bool is_defined(Dwarf_Die *die)
 	return dwarf_hasattr(die, DW_AT_location) || dwarf_hasattr(die, DW_AT_const_value);
 }
 
+static bool is_external(struct hl_variable *variable)
+{
+	return dwarf_hasattr_integrate(&variable->die, DW_AT_external);
+}
+
+/* Two files may each have a static variable of one name. */
+static bool is_same_global(struct hl_variable *a, struct hl_variable *b)
+{
+	return hl_equal(a->name, b->name) &&
+	       ((is_external(a) && is_external(b)) || hl_die_home(&a->die).addr == hl_die_home(&b->die).addr);
+}
+
 static struct hl_error *consider_global(void *context, Dwarf_Die *die)
 {
 	struct global_search *search = context;
@@ -79,12 +91,14 @@ static struct hl_error *consider_global(void *context, Dwarf_Die *die)
 	HL_TRY_ALLOC(variable.name);
 	if (!hl_name_matches(search->pattern, variable.name))
 		return NULL;
-	/* Two units' static variables of one name are two variables; any other repeat is the same one. */
-	struct hl_variable *same = find_named(search->found, variable.name);
-	if (!same || (same->die.cu != die->cu && !dwarf_hasattr_integrate(die, DW_AT_external)))
-		HL_TRY_ALLOC(hl_vec_push(&search->found->all, variable));
-	else if (is_defined(die))
-		*same = variable;
+	hl_vec_foreach (other, &search->found->all) {
+		if (!is_same_global(other, &variable))
+			continue;
+		if (is_defined(die))
+			*other = variable;
+		return NULL;
+	}
+	HL_TRY_ALLOC(hl_vec_push(&search->found->all, variable));
 	return NULL;
 }
 
@@ -101,14 +115,13 @@ struct hl_error *hl_variables_of_unit(struct hl_probe_target *target, const stru
 	return NULL;
 }
 
-/* Keeps only the external variables, if there are any or `always`. */
-static void prefer_external(struct hl_variables *variables, bool always)
+static void prefer_external(struct hl_variables *variables)
 {
 	size_t kept = 0;
 	hl_vec_foreach (variable, &variables->all)
-		if (dwarf_hasattr_integrate(&variable->die, DW_AT_external))
+		if (is_external(variable))
 			variables->all.items[kept++] = *variable;
-	if (kept || always)
+	if (kept)
 		variables->all.count = kept;
 }
 
@@ -118,14 +131,16 @@ struct hl_error *hl_variable_find_global(struct hl_probe_target *target, const s
 	HL_AUTO_VEC struct hl_variables found = { 0 };
 	struct global_search search = { &target->arena, name, .takes_declarations = true, .found = &found };
 	struct hl_die_visitor visitor = { consider_global, &search };
-	Dwarf_Die root = site->unit.root;
-	HL_TRY(hl_unit_each_global(&root, &visitor));
+	Dwarf_Die home = hl_die_home(hl_site_function(site));
+	HL_TRY(hl_unit_each_global(&home, &visitor));
 
-	bool is_declared = found.all.count == 1 && dwarf_hasattr(&found.all.items->die, DW_AT_declaration);
-	if (!found.all.count || is_declared) {
+	bool is_only_declared = found.all.count == 1 && !is_defined(&found.all.items->die);
+	if (!found.all.count || is_only_declared) {
 		search.takes_declarations = false;
 		HL_TRY(hl_dwarf_each_global(target->dwarf, &visitor));
-		prefer_external(&found, is_declared);
+		if (is_only_declared)
+			found.all.count = 1; /* its definition has taken its place, if there is one */
+		prefer_external(&found);
 	}
 	if (!found.all.count)
 		return hl_error_new(HL_NOT_FOUND, "there is no such variable");
@@ -164,10 +179,10 @@ struct hl_error *hl_variable_locate(struct hl_probe_target *target, const struct
 	if (out->count && out->pieces->operand.kind == HL_OPERAND_LINKED)
 		return NULL;
 	if (site->is_return)
-		return beyond_reach("is gone by the time that the function has returned", out);
+		return beyond_reach("it is gone by the time that the function has returned", out);
 	if (hl_variable_is_declared_later(site, variable) &&
 	    (!out->count || has_fixed_place(site, &variable->die, out)))
-		return beyond_reach("has no value yet", out);
+		return beyond_reach("it has no value yet", out);
 
 	bool is_passed = variable->is_parameter && hl_site_function(site) == hl_site_subprogram(site) &&
 			 hl_site_is_at_entry(site);
@@ -175,6 +190,6 @@ struct hl_error *hl_variable_locate(struct hl_probe_target *target, const struct
 	if (is_passed && (is_fixed || !out->count))
 		HL_TRY(hl_abi_locate_parameter(target, site, &variable->die, out));
 	else if (is_fixed && hl_site_is_in_prologue(site))
-		return beyond_reach("is in a frame that is not yet built", out);
+		return beyond_reach("it is in a frame that is not yet built", out);
 	return NULL;
 }

@@ -129,7 +129,7 @@ int main(int argc, char **argv)
 	hidden = (unsigned char)(argc + 199);
 
 	/* Arguments come from argc, which is 1, so that no function is specialised for a constant. */
-	USE(scalars(-41 - argc, 3999999999U + argc, -5000000000 * argc, "hello" + argc - 1, -6 - argc,
+	USE(scalars(-41 - argc, 3999999999U + argc, -5000000000 * argc, &"hello"[argc - 1], -6 - argc,
 		    64999 + argc, 6 + argc));
 	USE(members(&record, v, words));
 	USE(by_value((point_t){ 7 + argc, -8 - argc }, 0.75 * argc));
