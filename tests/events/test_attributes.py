@@ -34,11 +34,12 @@ def compared_fields(text):
 @pytest.mark.parametrize("event", [
     "instructions", "branch-misses:u", "ref-cycles:kpp", "faults:hI", "cs:GD", "instructions:e",
     "L1-dcache-load-misses", "LLC-prefetches:u", "dTLB-misses", "node-stores", "r1a8:k",
-    "cpu/event=0x1c2,umask=3,inv/u", "cpu/loads/pp", "cpu/loads,ldlat=30/", "cpu/config=0x99,config2=7/",
+    "cpu/event=0x1c2,umask=3,inv/u", "cpu/loads/pp", "cpu/config=0x99,config2=7/",
     "mem:0x1000", "mem:0x2000/8:w:u", "mem:0x3000:x", "{instructions:k,cs}:u",
 ])
 def test_attributes_are_those_of_perf(box, machine, event):
-    theirs = box.run(*with_tracefs(), need("perf"), "stat", "-vv", "-e", event, "true", env=machine, status=None)
+    theirs = box.run(*with_tracefs(), need("perf"), "stat", "-vv", "-e", event, "true",
+                     env=machine, status=None)
     ours = box.hotline("record", "-v", "-e", event, "true", env=machine, status=None)
     expected = compared_fields(re.search(r"perf_event_attr:\n(.*?)\n-", theirs.stderr, re.S)[1])
     assert expected

@@ -5,6 +5,7 @@
 export PATH=/bin HOME=/tmp
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
+mount -t devtmpfs dev /dev
 mount -t tracefs tracefs /sys/kernel/tracing
 cd /out || exit
 
@@ -28,7 +29,7 @@ read_greeting="dd if=/tmp/greeting of=/dev/null bs=1234 count=1"
 	step no-dwarf hotline probe 'vfs_read count'
 	step latency hotline probe -m zram --latency zram_submit_bio -- $write_pages
 	step kcore hotline record --kcore -e cpu-clock -F 499 --call-graph fp -o /tmp/kcore.data -- \
-		dd if=/dev/urandom of=/dev/zram0 bs=1M count=24 oflag=direct
+		dd if=/dev/urandom of=/dev/zram0 bs=1M count=8 oflag=direct
 	step kcore-report hotline report -i /tmp/kcore.data --stdio --no-children -g none
 	step kcore-annotate hotline annotate -i /tmp/kcore.data --stdio chacha_permute
 

@@ -42,7 +42,7 @@ def fill_root(box, root, release):
         place(Path(library), root / library[1:])
 
     modules = Path("lib/modules") / release
-    files = [f"kernel/{module}" for module in MODULES if (UNPACKED / modules / "kernel" / module).exists()]
+    files = [f"kernel/{module}" for module in MODULES]
     for file in files:
         place(UNPACKED / modules / file, root / modules / file)
     (root / modules / "modules.dep").write_text("".join(f"{file}:\n" for file in files))
@@ -64,8 +64,10 @@ def out(module_box):
     box.run("/sbin/mke2fs", "-q", "-t", "ext4", "-O", "^has_journal", "-d", "root", "disk", "2G")
     console = box.run(
         "qemu-system-x86_64", "-m", "2G", "-nographic", "-nic", "none", "-no-reboot", "-kernel", kernel,
-        "-drive", "file=disk,format=raw,if=none,id=root,cache=unsafe", "-device", "nvme,drive=root,serial=root",
-        "-append", "root=/dev/nvme0n1 rw rootwait init=/init console=ttyS0 quiet panic=-1", timeout=1200).stdout
+        "-drive", "file=disk,format=raw,if=none,id=root,cache=unsafe",
+        "-device", "nvme,drive=root,serial=root",
+        "-append", "root=/dev/nvme0n1 rw rootwait init=/init console=ttyS0 quiet panic=-1",
+        timeout=1200).stdout
     box.run("/sbin/debugfs", "-R", "rdump /out .", "disk")
     shutil.rmtree(box / "root")
     (box / "disk").unlink()
@@ -94,7 +96,8 @@ def test_latency_in_a_module(out):
 
 def test_variables_of_the_kernel(out):
     expected = {"dfd": "-100", "filename": '"/dev/zram0"', "pid_max": (out / "pid_max").read_text().strip()}
-    opened, = [fields for _, fields in parse_hits(output(out, "script")) if expected.items() <= fields.items()]
+    hits = parse_hits(output(out, "script"))
+    opened, = [fields for _, fields in hits if expected.items() <= fields.items()]
     assert int(opened["flags"]) & (os.O_ACCMODE | os.O_DIRECT) == os.O_WRONLY | os.O_DIRECT
 
 

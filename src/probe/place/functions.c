@@ -175,6 +175,8 @@ static bool take_symbol(void *context, const struct hl_symbol *symbol)
 static bool consider_symbol(void *context, const struct hl_symbol *symbol)
 {
 	struct search *search = context;
+	if (!hl_symbol_may_match(search->place->name, symbol->name))
+		return true;
 	HL_AUTO_OUT struct hl_out demangled = { 0 };
 	const char *name = hl_demangle(symbol->name, &demangled) ? hl_out_string(&demangled) : symbol->name;
 	if (!name || !is_entered_by_calls(symbol->name) || !hl_name_matches(search->place->name, name))

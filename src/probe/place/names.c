@@ -1,5 +1,6 @@
 #include "probe/place/names.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 
 #include "base/text.h"
@@ -85,6 +86,16 @@ bool hl_name_may_match(const char *pattern, const char *short_name)
 	if (hl_has_wildcard(pattern))
 		return true;
 	return memmem(pattern, strlen(pattern), short_name, strcspn(short_name, "<"));
+}
+
+bool hl_symbol_may_match(const char *pattern, const char *linked_name)
+{
+	if (strpbrk(pattern, "*?[<") || strstr(pattern, "operator"))
+		return true;
+	const char *word = pattern + strlen(pattern);
+	while (word > pattern && isalnum((unsigned char)word[-1]))
+		word--;
+	return strstr(linked_name, word);
 }
 
 bool hl_path_matches(const char *pattern, const char *path)

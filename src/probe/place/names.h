@@ -15,6 +15,8 @@ bool hl_has_wildcard(const char *pattern);
 bool hl_name_matches(const char *pattern, const char *full_name);
 /* A quick test on the last part of a name. If it fails, the full name cannot match. */
 bool hl_name_may_match(const char *pattern, const char *short_name);
+/* A quick test on a name that may be mangled, which still holds the pattern's last word. */
+bool hl_symbol_may_match(const char *pattern, const char *linked_name);
 /* Whether the path ends with the pattern's components. */
 bool hl_path_matches(const char *pattern, const char *path);
 /* As hl_name_matches(), but a "!" before the pattern reverses it. */

@@ -233,8 +233,8 @@ struct hl_error *hl_probe_field_explain(struct hl_probe_target *target, const st
 	hl_vec_foreach (other, &sites.all) {
 		hl_site_pass_prologue(target, other);
 		struct hl_fetch fetch;
-		HL_OWNED(hl_error) *error =
-			fetch_argument(&(struct resolver){ target, other }, field->expression, field->cast, &fetch);
+		HL_OWNED(hl_error) *error = fetch_argument(&(struct resolver){ target, other },
+							   field->expression, field->cast, &fetch);
 		if (!error)
 			sites.all.items[kept++] = *other;
 	}

@@ -142,7 +142,8 @@ static struct hl_error *push_frame_base(struct machine *machine, uint64_t addend
 	if (!dwarf_attr_integrate(hl_site_subprogram(machine->site), DW_AT_frame_base, &attribute) ||
 	    dwarf_getlocation_addr(&attribute, address_in_list(machine->site, &attribute), &ops, &count, 1) !=
 		    1)
-		return hl_error_new(HL_UNSUPPORTED, "it is in a frame whose base the debug information omits");
+		return hl_error_new(HL_UNSUPPORTED,
+				    "it is in a frame whose base the debug information omits");
 	return push_result(machine, &attribute, ops, count, addend);
 }
 

@@ -19,7 +19,8 @@ struct hl_error *hl_variables_in_scope(const struct hl_site *site, struct hl_var
 /* Appends the global variables that the site's unit defines. */
 struct hl_error *hl_variables_of_unit(struct hl_probe_target *target, const struct hl_site *site,
 				      struct hl_variables *out) HL_MUST_USE;
-/* Prefers the unit that declares the site's function. HL_NOT_FOUND if there is none; HL_USAGE if the name fits several. */
+/* Prefers the unit that declares the site's function. HL_NOT_FOUND if there is none; HL_USAGE if the name
+ * fits several. */
 struct hl_error *hl_variable_find_global(struct hl_probe_target *target, const struct hl_site *site,
 					 const char *name, struct hl_variable *out) HL_MUST_USE;
 
