@@ -101,6 +101,7 @@ void hl_annotator_destroy(struct hl_annotator *annotator)
 	hl_interner_deinit(&annotator->source_keys);
 	hl_interner_deinit(&annotator->strings);
 	hl_arena_deinit(&annotator->arena);
+	hl_passes_deinit(&annotator->passes);
 	free(annotator->self);
 	free(annotator->callees);
 	free(annotator);

@@ -1,5 +1,3 @@
-/* Each frame of interest is first given the lines that are active at it. One pass over the stacks then
- * adds their weights to those lines. */
 #include "annotate/excerpts.h"
 
 #include "annotate/private.h"
@@ -11,36 +9,26 @@ enum {
 	MAX_SIGNATURE_LINES = 4,
 };
 
-struct line {
-	uint32_t excerpt, number;
-	struct hl_weight *self, *total;
-	const struct hl_tally *last_counted;
-};
-
-struct frame_lines {
-	uint32_t first, count; /* in `lines_of_frames` */
-	bool begins_innermost; /* so that a sample here is the first line's own */
+/* A line is active at a frame. */
+struct use {
+	uint32_t excerpt, line;
+	hl_frame_id frame;
+	bool is_innermost; /* so that a sample at the frame is the line's own */
 };
 
 struct gathering {
 	struct hl_annotator *annotator;
 	struct hl_excerpts *excerpts;
 	struct hl_weight *total;
-	HL_MAP(uint32_t) excerpt_by_path; /* each map holds an index plus one */
-	HL_MAP(uint32_t) line_by_place;
-	HL_VEC(struct line) lines;
-	HL_VEC(struct frame_lines) by_frame;
-	HL_VEC(uint32_t) lines_of_frames;
+	HL_MAP(uint32_t) excerpt_by_path; /* an index plus one */
+	HL_VEC(struct use) uses;
 };
 
 static void gathering_deinit(struct gathering *gathering)
 {
 	hl_excerpts_destroy(gathering->excerpts);
 	hl_map_deinit(&gathering->excerpt_by_path);
-	hl_map_deinit(&gathering->line_by_place);
-	hl_vec_deinit(&gathering->lines);
-	hl_vec_deinit(&gathering->by_frame);
-	hl_vec_deinit(&gathering->lines_of_frames);
+	hl_vec_deinit(&gathering->uses);
 }
 
 static struct hl_weight *new_weights(const struct gathering *gathering)
@@ -53,9 +41,9 @@ static struct hl_error *begin(struct gathering *gathering)
 {
 	HL_TRY_ALLOC(gathering->excerpts = calloc(1, sizeof *gathering->excerpts));
 	HL_TRY_ALLOC(gathering->excerpts->total = gathering->total = new_weights(gathering));
-	HL_TRY_ALLOC(hl_vec_resize(&gathering->by_frame,
-				   hl_names_frames(gathering->annotator->names)->by_id.count));
-	return NULL;
+	struct hl_annotator *annotator = gathering->annotator;
+	return hl_passes_index(&annotator->passes, annotator->profile, &annotator->section,
+			       hl_names_frames(annotator->names)->by_id.count);
 }
 
 /* Finds or adds the excerpt of a place's file, and stretches it over the line. */
@@ -76,22 +64,6 @@ static struct hl_error *cover(struct gathering *gathering, struct hl_image *imag
 	return NULL;
 }
 
-static struct hl_error *add_line(struct gathering *gathering, struct hl_image *image,
-				 const struct hl_source_frame *place)
-{
-	uint32_t excerpt;
-	HL_TRY(cover(gathering, image, place, &excerpt));
-	uint32_t *known = hl_map_insert(&gathering->line_by_place, hl_pair_key(excerpt, place->line));
-	HL_TRY_ALLOC(known);
-	if (!*known) {
-		struct line line = { excerpt, place->line, new_weights(gathering), new_weights(gathering) };
-		HL_TRY_ALLOC(line.self && line.total && hl_vec_push(&gathering->lines, line));
-		*known = (uint32_t)gathering->lines.count;
-	}
-	HL_TRY_ALLOC(hl_vec_push(&gathering->lines_of_frames, *known - 1));
-	return NULL;
-}
-
 static bool has_line(const struct hl_source_frame *place)
 {
 	return place->file && place->line;
@@ -105,14 +77,14 @@ static struct hl_error *add_sites(struct gathering *gathering, struct hl_image *
 		struct hl_source_frames frames =
 			hl_image_source_frames(image, (struct hl_file_off){ sites.items[s].offset });
 		size_t depth = subject ? hl_subject_depth(gathering->annotator, subject, frames) : 0;
-		struct frame_lines *lines = &gathering->by_frame.items[sites.items[s].frame];
-		lines->first = (uint32_t)gathering->lines_of_frames.count;
 		for (size_t i = depth; i < frames.count && (!subject || i == depth); i++) {
 			if (!has_line(&frames.items[i]))
 				continue;
-			HL_TRY(add_line(gathering, image, &frames.items[i]));
-			lines->count++;
-			lines->begins_innermost |= i == 0;
+			struct use use = { .line = frames.items[i].line,
+					   .frame = sites.items[s].frame,
+					   .is_innermost = i == 0 };
+			HL_TRY(cover(gathering, image, &frames.items[i], &use.excerpt));
+			HL_TRY_ALLOC(hl_vec_push(&gathering->uses, use));
 		}
 	}
 	return NULL;
@@ -131,52 +103,46 @@ static struct hl_error *cover_extent(struct gathering *gathering, const struct h
 	return NULL;
 }
 
-/* Returns whether the stack passes through any of the lines. */
-static bool count_tally(struct gathering *gathering, const struct hl_tally *tally, uint32_t column)
+static int compare_uses(const void *left, const void *right)
 {
-	struct hl_stack stack = hl_profile_stack(gathering->annotator->profile, tally->stack);
-	bool passes = false;
-	for (uint32_t depth = 0; depth < stack.depth; depth++) {
-		const struct frame_lines *lines = &gathering->by_frame.items[stack.frames[depth]];
-		for (uint32_t i = 0; i < lines->count; i++) {
-			struct line *line =
-				&gathering->lines.items[gathering->lines_of_frames.items[lines->first + i]];
-			if (depth == 0 && i == 0 && lines->begins_innermost)
-				hl_weight_add(&line->self[column], tally->weight);
-			if (line->last_counted != tally)
-				hl_weight_add(&line->total[column], tally->weight);
-			line->last_counted = tally;
-			passes = true;
-		}
-	}
-	return passes;
+	const struct use *a = left;
+	const struct use *b = right;
+	return HL_COMPARE(a->excerpt, b->excerpt) ?: HL_COMPARE(a->line, b->line);
 }
 
-static int compare_lines(const void *left, const void *right)
+/* Sums the uses of one line, which begin at `*next`, and steps over them. */
+static struct hl_error *count_line(struct gathering *gathering, size_t *next, struct hl_line_cost *out)
 {
-	const struct line *a = left;
-	const struct line *b = right;
-	return HL_COMPARE(a->excerpt, b->excerpt) ?: HL_COMPARE(a->number, b->number);
+	struct hl_annotator *annotator = gathering->annotator;
+	const struct use *uses = gathering->uses.items;
+	const struct use *first = &uses[*next];
+	struct hl_weight *self = new_weights(gathering);
+	struct hl_weight *total = new_weights(gathering);
+	HL_TRY_ALLOC(self && total);
+	hl_passes_begin_sum(&annotator->passes);
+	for (; *next < gathering->uses.count && compare_uses(first, &uses[*next]) == 0; ++*next) {
+		const struct use *use = &uses[*next];
+		if (use->is_innermost)
+			hl_weights_add(annotator, self,
+				       hl_frame_weights(annotator, annotator->self, use->frame));
+		hl_passes_add(&annotator->passes, use->frame, total);
+	}
+	*out = (struct hl_line_cost){ first->line, self, total };
+	return NULL;
 }
 
 static struct hl_error *count_lines(struct gathering *gathering)
 {
-	const struct hl_annotator *annotator = gathering->annotator;
-	hl_vec_foreach (tally, &annotator->profile->tallies) {
-		uint32_t column = hl_section_column(&annotator->section, tally->event);
-		if (column != HL_NO_ID && count_tally(gathering, tally, column))
-			hl_weight_add(&gathering->total[column], tally->weight);
-	}
-
-	hl_vec_sort(&gathering->lines, compare_lines);
+	hl_vec_sort(&gathering->uses, compare_uses);
 	struct hl_line_cost *cost =
-		hl_arena_calloc(&gathering->excerpts->arena, gathering->lines.count + 1, sizeof *cost);
+		hl_arena_calloc(&gathering->excerpts->arena, gathering->uses.count + 1, sizeof *cost);
 	HL_TRY_ALLOC(cost);
-	hl_vec_foreach (line, &gathering->lines) {
-		struct hl_excerpt *excerpt = &gathering->excerpts->list.items[line->excerpt];
+	for (size_t next = 0; next < gathering->uses.count; cost++) {
+		struct hl_excerpt *excerpt =
+			&gathering->excerpts->list.items[gathering->uses.items[next].excerpt];
 		if (!excerpt->cost_count++)
 			excerpt->costs = cost;
-		*cost++ = (struct hl_line_cost){ line->number, line->self, line->total };
+		HL_TRY(count_line(gathering, &next, cost));
 	}
 	return NULL;
 }
@@ -219,6 +185,9 @@ struct hl_error *hl_excerpts_of_function(struct hl_annotator *annotator, const s
 	HL_TRY(cover_extent(&gathering, subject));
 	HL_TRY(add_sites(&gathering, subject->image, sites, subject));
 	HL_TRY(count_lines(&gathering));
+	hl_passes_begin_sum(&annotator->passes);
+	hl_vec_foreach (use, &gathering.uses)
+		hl_passes_add(&annotator->passes, use->frame, gathering.total);
 	hl_vec_foreach (excerpt, &gathering.excerpts->list)
 		frame_function(excerpt);
 	*out = HL_TAKE(gathering.excerpts);

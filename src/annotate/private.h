@@ -2,6 +2,7 @@
 #pragma once
 
 #include "annotate/hints.h"
+#include "annotate/passes.h"
 #include "annotate/sources.h"
 #include "base/map.h"
 
@@ -28,6 +29,7 @@ struct hl_annotator {
 
 	/* By frame, then column. A stack counts once for each frame that it holds beneath its first. */
 	struct hl_weight *self, *callees;
+	struct hl_passes passes; /* indexed on first need */
 	struct hl_interner binary_keys;
 	HL_VEC(struct hl_binary *) binaries; /* by the number of their key */
 

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.environment import PROGRAMS, need
+from support.environment import PROGRAMS, need, need_extra
 from support.symbolizers import (as_input, code_addresses, differences, function_symbols, hotline_frames,
                                  llvm_frames)
 
@@ -103,6 +103,27 @@ def test_split_dwarf_loose_and_packaged(box, compiler, version):
     assert_gives(box, binary, *truth)
 
 
+def test_libdw_reads_a_package_if_it_is_new_enough(box):
+    """`probe` is the command that goes through libdw."""
+    newer = need_extra("elfutils/lib/libdw.so.1")
+    box.compile("chain.o", "chain.c", flags=["-O2", "-gdwarf-5", "-gsplit-dwarf", "-c"], compiler="clang")
+    box.run("clang", "chain.o", "-o", "chain")
+    box.run(need("llvm-dwp"), "chain.dwo", "-o", "chain.dwp")
+    (box / "chain.dwo").unlink()
+    question = ["probe", "-x", "chain", "-V", "mid"]
+    installed = box.hotline(*question, status=None)
+    assert re.search(r"long\s+ms", installed.stdout) or "need elfutils 0.191" in installed.stderr
+    libraries = {"LD_LIBRARY_PATH": str(newer.parent)}
+    assert re.search(r"long\s+ms", box.hotline(*question, env=libraries).stdout)
+
+
+@pytest.mark.parametrize("change", ["objcopy --compress-debug-sections=zstd chain", "dwz -m shared chain twin"])
+def test_libdw_is_given_what_it_cannot_find_itself(box, change):
+    shutil.copy(box.compile("chain", "chain.c"), box / "twin")
+    box.run(*change.split())
+    assert re.search(r"long int\s+ms", box.hotline("probe", "-x", "chain", "-V", "mid").stdout)
+
+
 def test_split_file_of_another_build_costs_only_inlined_frames(box):
     binary, (addresses, _) = build_split(box, "g++", 5)
     shutil.copy(box / "first.dwo", box / "second.dwo")
@@ -188,7 +209,7 @@ def real_home():
 @pytest.mark.parametrize("find", [libc_debug_file, debug_python, cxx_program, rust_program])
 def test_real_binaries(box, find):
     binary = find(box)
-    addresses = code_addresses(box, binary, 3000)
+    addresses = code_addresses(box, binary)
     frames = llvm_frames(box, binary, addresses)
     assert sum(len(stack) > 1 for stack in frames) > 100
     different = differences(addresses, hotline_frames(box, binary, addresses), frames)
