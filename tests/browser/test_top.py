@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support.environment import HOTLINE
+from support.environment import HOTLINE, need_root
 from support.terminal import Terminal
 
 
@@ -67,3 +67,16 @@ def test_text_has_call_graphs_with_g(box):
     box.compile("chain", "chain.c")
     text = box.hotline("top", "--stdio", "-g", "--no-inline", "./chain", 60).stdout
     assert "Children" in text and re.search(r"main\n +top\n +mid\n +leaf\n", text)
+
+
+def test_the_whole_machine(box, phases):
+    need_root()
+    own = phases.rename(box / f"own{os.getpid()}")
+    with box.start(own) as process:
+        try:
+            with box.start(HOTLINE, "top", "--call-graph", "none", "-d", "100ms", "--duration", 20, "--comms", own.name,
+                           stdout=subprocess.PIPE, text=True) as top:
+                assert any(line.endswith("[.] first\n") for line in top.stdout)
+                top.terminate()
+        finally:
+            process.kill()

@@ -62,7 +62,8 @@ static struct hl_error *load_key(struct hl_outline *outline, enum hl_sort_key ke
 
 struct hl_error *hl_outline_load(struct hl_outline *outline, struct hl_focus *focus)
 {
-	outline->rows.count = outline->columns.count = outline->most_self = 0;
+	outline->rows.count = outline->sorted.count = outline->columns.count = 0;
+	outline->most_self = 0;
 	hl_arena_deinit(&outline->arena);
 	HL_TRY(hl_focus_table(focus, &outline->table));
 	if (outline->table) {
@@ -83,7 +84,7 @@ void hl_outline_deinit(struct hl_outline *outline)
 	hl_vec_deinit(&outline->columns);
 	hl_vec_deinit(&outline->lines);
 	hl_vec_deinit(&outline->rows);
-	hl_vec_deinit(&outline->shown);
+	hl_vec_deinit(&outline->sorted);
 	hl_vec_deinit(&outline->unlisted);
 	hl_map_deinit(&outline->folds);
 	hl_call_tree_deinit(&outline->tree);
@@ -187,8 +188,10 @@ static struct hl_error *list_lines(struct hl_outline *outline)
 	struct hl_scroll *scroll = &outline->scroll;
 	uint64_t selected = scroll->selected ? outline->lines.items[scroll->selected].identity : 0;
 	outline->lines.count = scroll->selected = 0;
-	hl_vec_foreach (row, &outline->shown)
-		HL_TRY(list_row(outline, *row));
+	hl_vec_foreach (row, &outline->sorted) {
+		if ((*row)->is_shown)
+			HL_TRY(list_row(outline, *row));
+	}
 	scroll->count = outline->lines.count;
 	size_t at = 0;
 	while (selected && at < scroll->count && outline->lines.items[at].identity != selected)
@@ -218,20 +221,30 @@ static bool is_shown(const struct hl_outline *outline, const struct hl_focus *fo
 	       (!outline->filter || strcasestr(row->name, outline->filter));
 }
 
+static struct hl_error *sort_rows(struct hl_outline *outline)
+{
+	outline->sorted.count = 0;
+	outline->sorted_by = outline->order;
+	hl_vec_foreach (row, &outline->rows)
+		HL_TRY_ALLOC(hl_vec_push(&outline->sorted, row));
+	if (outline->sorted.count && outline->order != HL_ORDER_TOTAL)
+		qsort_r(outline->sorted.items, outline->sorted.count, sizeof(struct hl_outline_row *),
+			compare_rows, &outline->order);
+	return NULL;
+}
+
 struct hl_error *hl_outline_arrange(struct hl_outline *outline, const struct hl_focus *focus)
 {
-	outline->shown.count = 0;
+	if (!outline->sorted.count || outline->sorted_by != outline->order)
+		HL_TRY(sort_rows(outline));
+	outline->shown_rows = 0;
 	outline->shown_self = (struct hl_weight){ 0 };
 	hl_vec_foreach (row, &outline->rows) {
-		if (!is_shown(outline, focus, row))
-			continue;
-		HL_TRY_ALLOC(hl_vec_push(&outline->shown, row));
-		hl_weight_add(&outline->shown_self, row->row->costs->self);
+		row->is_shown = is_shown(outline, focus, row);
+		outline->shown_rows += row->is_shown;
+		if (row->is_shown)
+			hl_weight_add(&outline->shown_self, row->row->costs->self);
 	}
-	outline->shown_rows = outline->shown.count;
-	if (outline->shown.count && outline->order != HL_ORDER_TOTAL)
-		qsort_r(outline->shown.items, outline->shown.count, sizeof(struct hl_outline_row *),
-			compare_rows, &outline->order);
 	return list_lines(outline);
 }
 

@@ -16,6 +16,7 @@ struct hl_outline_row {
 	const char *name; /* the main key's value */
 	uint64_t identity;
 	const struct hl_call_node *nodes; /* NULL until it is first unfolded */
+	bool is_shown;
 };
 
 struct hl_outline_line {
@@ -53,7 +54,8 @@ struct hl_outline {
 
 	/* private */
 	HL_VEC(struct hl_outline_row) rows;
-	HL_VEC(struct hl_outline_row *) shown;
+	HL_VEC(struct hl_outline_row *) sorted;
+	enum hl_outline_order sorted_by;
 	HL_VEC(struct hl_outline_line) unlisted;
 	HL_MAP(enum hl_fold) folds; /* by identity, where the user has chosen */
 	bool is_all_open;
