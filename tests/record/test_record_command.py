@@ -110,6 +110,8 @@ def test_the_duration_ends_the_command_and_the_delay_skips_its_start(box, chain)
     box.hotline("record", "--duration", "50ms", "sleep", 1000, timeout=60)
     box.hotline("record", "--delay", 100_000, chain, 20)
     assert samples_of(box) == []
+    box.hotline("record", "--delay", 20, chain, 150)
+    assert share_with_stack(samples_of(box), CHAIN) >= 0.99
 
 
 def test_no_inherit_leaves_out_children(box, chain):

@@ -7,6 +7,8 @@
 #define PIECE_NS HL_NS_PER_SECOND
 /* No record that is still on its way is older than this. */
 #define SETTLED_NS (250 * HL_NS_PER_MS)
+/* A tracepoint can still fire in a thread for a moment after the record of its leaving. */
+#define LEAVING_NS HL_NS_PER_MS
 
 enum thread_state {
 	THREAD_RUNNING,
@@ -59,10 +61,28 @@ static struct hl_error *let_out(struct hl_waits *waits, struct thread *thread, u
 			       &waits->record);
 }
 
+static uint32_t sampled_thread(const struct hl_record *sample)
+{
+	size_t offset = field_offset(sample->event, BEFORE_TID) + sizeof(uint32_t);
+	return hl_load_u32(sample->bytes + offset, sample->big_endian);
+}
+
+/* A thread that is sampled is running, even if the record of its return was lost. */
+static struct hl_error *notice_running(struct hl_waits *waits, const struct hl_record *sample,
+				       const struct hl_record **out)
+{
+	waits->put_back = sample;
+	struct thread *thread = hl_map_find(&waits->threads, sampled_thread(sample));
+	if (!thread || thread->state != THREAD_BLOCKED || sample->time < thread->since + LEAVING_NS)
+		return NULL;
+	HL_TRY(let_out(waits, thread, sample->time, out));
+	thread->state = THREAD_RUNNING;
+	return NULL;
+}
+
 static struct hl_error *hold_sample(struct hl_waits *waits, const struct hl_record *record)
 {
-	size_t tid_offset = field_offset(waits->waiting, BEFORE_TID) + sizeof(uint32_t);
-	uint32_t tid = hl_load_u32(record->bytes + tid_offset, record->big_endian);
+	uint32_t tid = sampled_thread(record);
 	if (tid == 0 || tid == UINT32_MAX) /* the idle task, or one that is gone */
 		return NULL;
 	struct thread *thread = hl_map_insert(&waits->threads, tid);
@@ -111,9 +131,8 @@ static struct hl_error *take(struct hl_waits *waits, const struct hl_record *rec
 	waits->latest_time = HL_MAX(waits->latest_time, record->time);
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
-		if (record->event == waits->waiting)
-			return hold_sample(waits, record);
-		break;
+		return record->event == waits->waiting ? hold_sample(waits, record)
+						       : notice_running(waits, record, out);
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		waits->put_back = waits->keeps_switches ? record : NULL;
