@@ -137,3 +137,10 @@ struct hl_error *hl_refusal_explain(const struct hl_kernel *kernel, int os_error
 		error->os_error = os_error;
 	return error;
 }
+
+struct hl_error *hl_refusal_of_filter(const char *filter, const char *event_name)
+{
+	return hl_error_new(HL_USAGE,
+			    "the kernel refuses the filter '%s' for %s; check its syntax and fields", filter,
+			    event_name);
+}

@@ -11,3 +11,5 @@ struct hl_error *hl_refusal_explain(const struct hl_kernel *kernel, int os_error
 
 /* For HL_ACCESS_NONE: why every event is refused, and the cure, as a clause in lower case. */
 const char *hl_refusal_of_everything(int os_error);
+
+struct hl_error *hl_refusal_of_filter(const char *filter, const char *event_name) HL_MUST_USE;

@@ -1,10 +1,8 @@
 #include "record/session.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/epoll.h>
-#include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -291,37 +289,10 @@ void hl_session_save_files(struct hl_session *session)
 	hl_keeper_save_growing_files(session->keeper);
 }
 
-/* Passes on to the command each signal that asks us to stop. One that ignores SIGTERM would otherwise leave
- * us deaf, so the third such signal ends the wait. Returns whether the command was told to end. */
-static bool await_child(struct hl_session *session, bool terminates)
-{
-	enum { SIGNALS_TO_GIVE_UP = 3 };
-	struct hl_signals *signals = session->signals;
-	bool was_told = false;
-	for (uint64_t heeded = 0;
-	     !hl_child_poll(session->child) && signals->stop_count < SIGNALS_TO_GIVE_UP;) {
-		if ((terminates && !was_told) || signals->stop_count > heeded) {
-			hl_child_signal(session->child, SIGTERM);
-			heeded = signals->stop_count;
-			was_told = true;
-		}
-		poll(&(struct pollfd){ signals->fd, POLLIN }, 1, LONGEST_WAIT_MS);
-		hl_signals_read(signals);
-	}
-	return was_told;
-}
-
 void hl_session_close(struct hl_session *session, bool spares_command, struct hl_ending *out)
 {
 	drop_sampler(session);
-	bool was_told = session->child && await_child(session, !spares_command);
+	*out = hl_await_ending(session->child, session->signals, !spares_command);
 	/* Some runtimes write their map only as they end. */
 	hl_keeper_destroy(HL_TAKE(session->keeper));
-
-	*out = (struct hl_ending){ .signal = session->signals->stop_signal };
-	if (!session->child || was_told || out->signal)
-		return;
-	int status = session->child->wait_status;
-	*out = (struct hl_ending){ WIFEXITED(status) ? WEXITSTATUS(status) : 0,
-				   WIFSIGNALED(status) ? WTERMSIG(status) : 0 };
 }

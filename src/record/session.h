@@ -13,6 +13,7 @@
  * From its creation until it is destroyed, it takes over the signals of signals.h. */
 #pragma once
 
+#include "record/ending.h"
 #include "record/events/selection.h"
 #include "record/sampling.h"
 #include "record/target.h"
@@ -59,12 +60,6 @@ void hl_session_stop(struct hl_session *session);
 bool hl_session_take_usr2(struct hl_session *session);
 /* Brings the store's copies of files that are still growing, as JIT maps are, up to date. */
 void hl_session_save_files(struct hl_session *session);
-
-/* How the program should end, to pass on the command's fate or its own. */
-struct hl_ending {
-	int exit_status;
-	int signal; /* or 0 */
-};
 
 /* Stops the sampling if need be, and waits for the command and for the store. If a signal, the duration or
  * hl_session_stop() ended the run, the command gets SIGTERM, unless `spares_command`. The source is gone

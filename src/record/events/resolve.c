@@ -206,10 +206,26 @@ static struct hl_error *check_modifiers(const struct resolver *resolver)
 								: NULL;
 }
 
+const char *const hl_tool_event_names[HL_TOOL_END] = { NULL, "duration_time", "user_time", "system_time" };
+
+static struct hl_error *add_tool_event(struct resolver *resolver, enum hl_tool_event tool)
+{
+	if (!resolver->selection->accepts_tool_events)
+		return hl_error_new(HL_USAGE, "only `hotline stat` measures it");
+	struct hl_selected_event event = blank_event(hl_tool_event_names[tool]);
+	event.tool = tool;
+	event.unit = "ns";
+	return add(resolver, event, NULL);
+}
+
 static struct hl_error *try_each_reading(struct resolver *resolver)
 {
 	if (hl_starts_with(resolver->word, "mem:"))
 		return add_breakpoint(resolver);
+	for (enum hl_tool_event tool = HL_TOOL_DURATION; tool < HL_TOOL_END; tool++) {
+		if (hl_equal(resolver->word, hl_tool_event_names[tool]))
+			return add_tool_event(resolver, tool);
+	}
 	HL_TRY(try_generic(resolver));
 	if (!resolver->found)
 		HL_TRY(try_pmus(resolver));

@@ -183,3 +183,9 @@ void hl_selection_deinit(struct hl_selection *selection)
 	hl_vec_deinit(&selection->events);
 	hl_arena_deinit(&selection->arena);
 }
+
+const char *hl_user_mode_suffix(const struct hl_selected_event *selected, const char *name)
+{
+	bool has_modifiers = !selected->trace_system && strchr(name, ':');
+	return has_modifiers || strchr(name, '/') ? "u" : ":u";
+}

@@ -18,6 +18,10 @@ struct hl_event_wishes {
 	bool weak_group;    /* W: open the members apart if the group is refused */
 };
 
+/* Times that `stat` measures itself, and shows as events. */
+enum hl_tool_event { HL_TOOL_NONE, HL_TOOL_DURATION, HL_TOOL_USER_TIME, HL_TOOL_SYSTEM_TIME, HL_TOOL_END };
+extern const char *const hl_tool_event_names[HL_TOOL_END];
+
 struct hl_selected_event {
 	/* Holds `size`, what is counted, and the modifiers. `sample_period` (with `freq`),
 	 * `sample_max_stack` and `branch_sample_type` are 0 unless a term gave them. The rest is left to the
@@ -41,6 +45,7 @@ struct hl_selected_event {
 	const char *filter; /* for PERF_EVENT_IOC_SET_FILTER; or NULL */
 
 	const char *trace_system, *trace_name; /* NULL unless it is a tracepoint */
+	enum hl_tool_event tool;	       /* if set, `attr` means nothing */
 };
 
 /* Zero-initialised is empty. */
@@ -48,6 +53,7 @@ struct hl_selection {
 	HL_VEC(struct hl_selected_event) events;
 	/* May be set before the first use. NULL means $HOTLINE_SYSFS or /sys, and the mounted tracefs. */
 	const char *sysfs, *tracefs;
+	bool accepts_tool_events;
 
 	/* private */
 	size_t latest; /* the first event of the last text */
@@ -62,6 +68,9 @@ struct hl_error *hl_selection_add(struct hl_selection *selection, const char *te
 /* `--filter`: applies to the tracepoints of the last text. A second filter must hold as well. */
 struct hl_error *hl_selection_filter(struct hl_selection *selection, const char *filter) HL_MUST_USE;
 void hl_selection_deinit(struct hl_selection *selection);
+
+/* What to append to the event's `name` once it has been narrowed to user mode. */
+const char *hl_user_mode_suffix(const struct hl_selected_event *selected, const char *name);
 
 /* Parses the value of `-j` and of the term `branch_type`, such as "any_call,u", to PERF_SAMPLE_BRANCH_ bits.
  */

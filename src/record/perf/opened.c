@@ -40,9 +40,7 @@ static struct hl_error *connect_instance(struct hl_opened *opened, const struct 
 	const struct hl_planned_event *planned = instance->planned;
 	if (planned->filter &&
 	    control(opened, instance->fd, PERF_EVENT_IOC_SET_FILTER, (uintptr_t)planned->filter))
-		return hl_error_new(HL_USAGE,
-				    "the kernel refuses the filter '%s' for %s; check its syntax and fields",
-				    planned->filter, planned->event->name);
+		return hl_refusal_of_filter(planned->filter, planned->event->name);
 	uint64_t id = 0;
 	int result = control(opened, instance->fd, PERF_EVENT_IOC_ID, (uintptr_t)&id);
 	if (!result)

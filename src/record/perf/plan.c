@@ -227,12 +227,6 @@ static void set_group(const struct planner *planner, const struct hl_selected_ev
 		attr->sample_period = attr->freq = 0;
 }
 
-static const char *user_mode_suffix(const struct hl_selected_event *selected, const char *name)
-{
-	bool has_modifiers = !selected->trace_system && strchr(name, ':');
-	return has_modifiers || strchr(name, '/') ? "u" : ":u";
-}
-
 static struct hl_error *add_sampled(struct planner *planner, const struct hl_selected_event *selected)
 {
 	if (selected->wishes.overwrite == HL_TERM_ON)
@@ -263,7 +257,7 @@ static struct hl_error *add_sampled(struct planner *planner, const struct hl_sel
 		use_build_id_fields(planner, attr);
 
 	HL_AUTO_FREE char *full_name =
-		hl_format("%s%s", name, was_narrowed ? user_mode_suffix(selected, name) : "");
+		hl_format("%s%s", name, was_narrowed ? hl_user_mode_suffix(selected, name) : "");
 	HL_TRY_ALLOC(full_name);
 	return hl_recording_add_event(planner->setup->recording, attr, full_name, &planned->event);
 }
