@@ -35,14 +35,24 @@ static struct hl_error *add_word(struct hl_event_words *words, struct hl_event_w
 	return NULL;
 }
 
-static struct hl_error *parse_event(void *field, const char *value)
+struct hl_error *hl_parse_event_word(void *field, const char *value)
 {
 	return add_word(field, (struct hl_event_word){ value, false });
 }
 
-static struct hl_error *parse_filter(void *field, const char *value)
+struct hl_error *hl_parse_filter_word(void *field, const char *value)
 {
 	return add_word(field, (struct hl_event_word){ value, true });
+}
+
+struct hl_error *hl_select_events(const struct hl_event_words *words, struct hl_selection *selection)
+{
+	for (size_t i = 0; i < words->count; i++) {
+		const struct hl_event_word *word = &words->items[i];
+		HL_TRY(word->is_filter ? hl_selection_filter(selection, word->text)
+				       : hl_selection_add(selection, word->text));
+	}
+	return NULL;
 }
 
 static struct hl_error *parse_positive(void *field, const char *value)
@@ -98,9 +108,9 @@ static struct hl_error *parse_delay(void *field, const char *value)
 
 const struct hl_option hl_sampling_options[] = {
 	{ 'e', "event", HL_OPTION_CUSTOM, SETTING(events), "EVENT,...",
-	  "what to sample (default: cycles, or cpu-clock)", parse_event },
+	  "what to sample (default: cycles, or cpu-clock)", hl_parse_event_word },
 	{ 0, "filter", HL_OPTION_CUSTOM, SETTING(events), "FILTER",
-	  "a condition on the fields of the last -e's tracepoints", parse_filter },
+	  "a condition on the fields of the last -e's tracepoints", hl_parse_filter_word },
 	{ 'F', "freq", HL_OPTION_CUSTOM, SETTING(sampling.frequency), "HZ|max",
 	  "samples per second (default: 999)", parse_frequency },
 	{ 'c', "count", HL_OPTION_CUSTOM, SETTING(sampling.period), "N", "one sample for every N events",
@@ -135,11 +145,7 @@ struct hl_error *hl_recording_session_options(struct hl_cli *cli,
 		return hl_error_new(HL_USAGE, "give a frequency (-F) or a period (-c), not both");
 	if (sampling->user_only && sampling->kernel_only)
 		return hl_error_new(HL_USAGE, "give --all-user or --all-kernel, not both");
-	for (size_t i = 0; i < settings->events.count; i++) {
-		const struct hl_event_word *word = &settings->events.items[i];
-		HL_TRY(word->is_filter ? hl_selection_filter(selection, word->text)
-				       : hl_selection_add(selection, word->text));
-	}
+	HL_TRY(hl_select_events(&settings->events, selection));
 	*out = (struct hl_session_options){
 		.selection = selection,
 		.sampling = *sampling,

@@ -17,6 +17,12 @@ struct hl_event_words {
 	size_t count;
 };
 
+/* The `parse` of -e and of --filter, for a struct hl_event_words. */
+struct hl_error *hl_parse_event_word(void *field, const char *value) HL_MUST_USE;
+struct hl_error *hl_parse_filter_word(void *field, const char *value) HL_MUST_USE;
+struct hl_error *hl_select_events(const struct hl_event_words *words, struct hl_selection *selection)
+	HL_MUST_USE;
+
 /* Zeros are the defaults. */
 struct hl_recording_settings {
 	struct hl_event_words events;

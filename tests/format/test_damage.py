@@ -122,3 +122,16 @@ def test_mutations_never_crash_hang_or_exhaust_memory(box, source):
         result = box.run(HOTLINE, *commands[seed % 3], "--symfs", "empty", "--kallsyms", "/dev/null",
                          status=None, preexec_fn=cap_memory_and_time)
         assert result.returncode in (0, 1) and "out of memory" not in result.stderr, (seed, result.stderr)
+
+
+@pytest.mark.parametrize("sound, damaged", [
+    (b"REC->next_comm, REC->next_pid", b"REC->next_comm% REC->next_pid"),
+    (b"field:char prev_comm[16]", b'field:char prev_"omm[16]'),
+    (b"prev_pid;\toffset:24;", b"prev_pid;\toffset:-9;"),
+])
+def test_a_damaged_tracepoint_format_costs_only_its_fields(box, sound, damaged):
+    data = need_shared("foreign/s390x/pipe-tracepoint.data").read_bytes()
+    assert sound in data
+    outputs = [box.hotline("script", "-i", "-", "-F", "trace:time,trace", input=text, text=False).stdout
+               for text in (data, data.replace(sound, damaged))]
+    assert len(outputs[0].splitlines()) == len(outputs[1].splitlines()) > 0

@@ -225,7 +225,7 @@ static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 	bool was_interrupted = false;
 	for (uint64_t runs = 0; !was_interrupted && (!settings->repeats || runs < settings->repeats); runs++)
 		HL_TRY(hl_counting_run(&counting, &ending, &was_interrupted));
-	hl_end_as(cli, ending);
+	hl_recording_pass_on(cli, ending);
 	return settings->interval_ms ? NULL : print_summary(&printer);
 }
 

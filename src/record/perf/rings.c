@@ -27,6 +27,11 @@ struct hl_rings {
 	uint64_t straddler[(UINT16_MAX + 1) / sizeof(uint64_t)]; /* a record that wraps round, joined */
 };
 
+size_t hl_rings_usual_size(void)
+{
+	return LEAST_DEFAULT_SIZE + TRACKER_SIZE + 2 * (size_t)getpagesize();
+}
+
 static void close_all(struct hl_rings *rings)
 {
 	hl_vec_foreach (ring, &rings->rings) {

@@ -15,6 +15,9 @@ struct hl_ring {
 
 struct hl_rings;
 
+/* The locked memory that each CPU's rings take at the default rate, unless they must shrink. */
+size_t hl_rings_usual_size(void);
+
 /* `data_rate` is in bytes a second. Rings shrink until they fit the limit on locked memory. */
 struct hl_error *hl_rings_create(const struct hl_sampler_setup *setup, uint64_t data_rate,
 				 struct hl_rings **out) HL_MUST_USE;

@@ -1,24 +1,32 @@
 #include "view/text/tracepoint.h"
 
+#include <errno.h>
 #include <event-parse.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/dynlib.h"
 #include "base/text.h"
 #include "perfdata/tracing.h"
 #include "view/text/probe_hit.h"
 
-#define TRACEEVENT_FUNCTIONS(X)                                                                        \
-	X(tep_alloc)                                                                                   \
-	X(tep_free)                                                                                    \
-	X(tep_set_loglevel)                                                                            \
-	X(tep_set_file_bigendian) X(tep_set_long_size) X(tep_parse_format) X(tep_parse_printk_formats) \
-		X(tep_set_function_resolver) X(tep_print_event) X(trace_seq_init) X(trace_seq_reset)   \
-			X(trace_seq_terminate) X(trace_seq_destroy)
+#define TRACEEVENT_FUNCTIONS(X)                                                                           \
+	X(tep_alloc)                                                                                      \
+	X(tep_free)                                                                                       \
+	X(tep_set_loglevel)                                                                               \
+	X(tep_set_file_bigendian)                                                                         \
+	X(tep_set_long_size) X(tep_parse_format) X(tep_parse_printk_formats) X(tep_set_function_resolver) \
+		X(tep_print_event) X(trace_seq_init) X(trace_seq_reset) X(trace_seq_terminate)            \
+			X(trace_seq_destroy)
 HL_DYNLIB_DEFINE(libtraceevent, HL_SONAME_TRACEEVENT, TRACEEVENT_FUNCTIONS)
 
 /* The library trusts the offsets and lengths in formats and samples. Each has 16 bits, so a sample is
  * copied to zeroed memory in which an offset from a field's end, plus a length, cannot go astray. */
 enum { FIELD_REACH = 1 << 16, PADDED_SIZE = 4 * FIELD_REACH };
+enum { TRIAL_SIZE = 4096, TRIAL_SECONDS = 1 };
 
 struct format {
 	bool was_sought;
@@ -65,6 +73,8 @@ void hl_tracepoints_destroy(struct hl_tracepoints *tracepoints)
 static char *name_function(void *context, unsigned long long *address, char **module)
 {
 	struct hl_tracepoints *tracepoints = context;
+	if (!tracepoints->sample)
+		return NULL;
 	hl_frame_id id = hl_stream_frame(tracepoints->stream, tracepoints->sample, PERF_RECORD_MISC_KERNEL,
 					 (struct hl_addr){ *address });
 	struct hl_frame frame =
@@ -111,6 +121,66 @@ static bool fields_are_in_reach(const struct tep_format_field *field)
 	return true;
 }
 
+/* With `as_pairs`, the event is printed as NAME=VALUE pairs and not by its own format. */
+static struct tep_event *parse(struct hl_tracepoints *tracepoints, const struct hl_tracepoint_format *format,
+			       bool as_pairs)
+{
+	struct tep_event *parsed = NULL;
+	tracepoints->lib.tep_parse_format(tracepoints->tep, &parsed, (const char *)format->text.data,
+					  format->text.size, format->system);
+	if (!parsed || !fields_are_in_reach(parsed->format.common_fields) ||
+	    !fields_are_in_reach(parsed->format.fields))
+		return NULL;
+	parsed->flags |= as_pairs ? TEP_EVENT_FL_PRINTRAW : 0;
+	return parsed;
+}
+
+static void format_padded(struct hl_tracepoints *tracepoints, size_t size)
+{
+	struct tep_record record = { .data = tracepoints->padded, .size = (int)size };
+	tracepoints->lib.trace_seq_reset(&tracepoints->text);
+	tracepoints->lib.tep_print_event(tracepoints->tep, &tracepoints->text, &record, "%s", TEP_PRINT_INFO);
+}
+
+static void run_trial(struct hl_tracepoints *tracepoints, const struct hl_tracepoint_format *format,
+		      bool as_pairs)
+{
+	close(STDERR_FILENO);
+	prctl(PR_SET_DUMPABLE, 0);
+	setrlimit(RLIMIT_CPU, &(struct rlimit){ TRIAL_SECONDS, TRIAL_SECONDS });
+	tracepoints->sample = NULL;
+	const struct tep_event *parsed = parse(tracepoints, format, as_pairs);
+	for (int filling = 0; parsed && filling <= 1; filling++) {
+		uint16_t id = tracepoints->tracing.big_endian ? htobe16((uint16_t)parsed->id)
+							      : htole16((uint16_t)parsed->id);
+		memset(tracepoints->padded, filling, TRIAL_SIZE);
+		memcpy(tracepoints->padded, &id, sizeof id);
+		format_padded(tracepoints, TRIAL_SIZE);
+	}
+}
+
+/* The library crashes on some damaged formats, and on any that divides by a field that is zero. So each
+ * format is first tried, on made-up data, in a copy of this process. */
+static bool survives_trial(struct hl_tracepoints *tracepoints, const struct hl_tracepoint_format *format,
+			   bool as_pairs)
+{
+	int ends[2];
+	char sign_of_life = 0;
+	if (pipe2(ends, O_CLOEXEC) != 0)
+		return false;
+	pid_t child = fork();
+	if (!child) {
+		run_trial(tracepoints, format, as_pairs);
+		_exit(write(ends[1], &sign_of_life, 1) != 1);
+	}
+	close(ends[1]);
+	bool survived = TEMP_FAILURE_RETRY(read(ends[0], &sign_of_life, 1)) == 1;
+	close(ends[0]);
+	if (child > 0)
+		waitpid(child, NULL, 0);
+	return survived;
+}
+
 static struct tep_event *parse_format(struct hl_tracepoints *tracepoints, uint64_t wanted)
 {
 	hl_vec_foreach (format, &tracepoints->tracing.formats) {
@@ -118,12 +188,9 @@ static struct tep_event *parse_format(struct hl_tracepoints *tracepoints, uint64
 		uint64_t id;
 		if (!hl_tracepoint_identify(format, &name, &id) || id != wanted)
 			continue;
-		struct tep_event *parsed = NULL;
-		tracepoints->lib.tep_parse_format(tracepoints->tep, &parsed, (const char *)format->text.data,
-						  format->text.size, format->system);
-		bool is_sound = parsed && fields_are_in_reach(parsed->format.common_fields) &&
-				fields_are_in_reach(parsed->format.fields);
-		return is_sound ? parsed : NULL;
+		if (survives_trial(tracepoints, format, false))
+			return parse(tracepoints, format, false);
+		return survives_trial(tracepoints, format, true) ? parse(tracepoints, format, true) : NULL;
 	}
 	return NULL;
 }
@@ -160,13 +227,10 @@ struct hl_error *hl_tracepoints_print(struct hl_tracepoints *tracepoints, const 
 	if (!format || hl_load_u16(raw.data, tracepoints->tracing.big_endian) != format->id)
 		return NULL;
 
-	struct tep_record record = { .data = memcpy(tracepoints->padded, raw.data, raw.size),
-				     .size = (int)raw.size,
-				     .cpu = (int)sample->cpu };
 	struct trace_seq *text = &tracepoints->text;
 	tracepoints->sample = sample;
-	tracepoints->lib.trace_seq_reset(text);
-	tracepoints->lib.tep_print_event(tracepoints->tep, text, &record, "%s", TEP_PRINT_INFO);
+	memcpy(tracepoints->padded, raw.data, raw.size);
+	format_padded(tracepoints, raw.size);
 	memset(tracepoints->padded, 0, raw.size);
 	HL_TRY_ALLOC(text->state == TRACE_SEQ__GOOD);
 	while (text->len && text->buffer[text->len - 1] == '\n')
