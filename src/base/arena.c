@@ -5,30 +5,20 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { ALIGNMENT = 8, FIRST_BLOCK_SIZE = 1024, HUGE_PAGE_SIZE = 2 << 20 };
+#include "base/large.h"
+
+enum { ALIGNMENT = 8, FIRST_BLOCK_SIZE = 1024 };
 
 struct hl_arena_block {
 	_Alignas(ALIGNMENT) struct hl_arena_block *previous;
 };
 
-static void *allocate_block(size_t size)
-{
-	if (size != HUGE_PAGE_SIZE)
-		return malloc(size);
-	/* An arena that has grown this far is read all over; one huge page saves 511 faults. */
-	void *block = aligned_alloc(HUGE_PAGE_SIZE, size);
-	if (block)
-		madvise(block, size, MADV_HUGEPAGE);
-	return block;
-}
-
 static bool add_block(struct hl_arena *arena, size_t wanted)
 {
 	size_t usual_size = HL_MAX(arena->next_block_size, FIRST_BLOCK_SIZE);
 	size_t size = HL_MAX(usual_size, wanted + sizeof(struct hl_arena_block));
-	struct hl_arena_block *block = allocate_block(size);
+	struct hl_arena_block *block = size == HL_HUGE_PAGE_SIZE ? hl_alloc_dense(size) : malloc(size);
 	if (!block)
 		return false;
 	block->previous = arena->blocks;
@@ -36,7 +26,7 @@ static bool add_block(struct hl_arena *arena, size_t wanted)
 		.blocks = block,
 		.at = (char *)(block + 1),
 		.left = size - sizeof *block,
-		.next_block_size = HL_MIN(usual_size * 2, HUGE_PAGE_SIZE),
+		.next_block_size = HL_MIN(usual_size * 2, HL_HUGE_PAGE_SIZE),
 	};
 	return true;
 }

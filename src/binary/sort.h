@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "base/compiler.h"
+#include "base/large.h"
 
 enum { HL_RADIX_BITS = 11, HL_RADIX = 1 << HL_RADIX_BITS };
 
@@ -45,7 +45,7 @@ __attribute__((always_inline)) HL_MUST_USE static inline bool hl_radix_sort(void
 	}
 	if (is_sorted)
 		return true;
-	HL_AUTO_FREE char *spare = malloc(count * size);
+	HL_AUTO_FREE char *spare = hl_alloc_dense(count * size);
 	if (!spare)
 		return false;
 	for (char *to = spare; varying;) {

@@ -61,6 +61,16 @@ static struct group group_before(const struct hl_symbols *symbols, uint64_t addr
 	return count ? group_around(symbols, &symbols->all.items[count - 1]) : (struct group){ 0 };
 }
 
+struct hl_error *hl_symbols_reserve(struct hl_symbols *symbols, size_t more)
+{
+	if (!symbols->all.items && more) {
+		HL_TRY_ALLOC(symbols->all.items = hl_alloc_dense(more * sizeof *symbols->all.items));
+		symbols->all.capacity = more;
+	}
+	HL_TRY_ALLOC(hl_vec_reserve(&symbols->all, symbols->all.count + more));
+	return NULL;
+}
+
 struct hl_error *hl_symbols_sort(struct hl_symbols *symbols)
 {
 	HL_TRY_ALLOC(hl_vec_sort_by_address(&symbols->all));

@@ -24,6 +24,8 @@ struct hl_symbols {
 	HL_VEC(struct hl_table_symbol) outer; /* those that have others inside them */
 };
 
+/* Makes room for `more` symbols in `all`. */
+struct hl_error *hl_symbols_reserve(struct hl_symbols *symbols, size_t more) HL_MUST_USE;
 struct hl_error *hl_symbols_sort(struct hl_symbols *symbols) HL_MUST_USE;
 void hl_symbols_deinit(struct hl_symbols *symbols);
 

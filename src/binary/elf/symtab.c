@@ -156,7 +156,7 @@ struct hl_error *hl_symtab_collect(const struct hl_symtab *table, enum hl_symbol
 				   struct hl_symbols *symbols)
 {
 	const struct hl_elf_info info = *hl_elf_info(table->elf);
-	HL_TRY_ALLOC(hl_vec_reserve(&symbols->all, symbols->all.count + table->count));
+	HL_TRY(hl_symbols_reserve(symbols, table->count));
 	for (size_t i = 0; i < table->count; i++) {
 		struct hl_elf_symbol symbol = decode(table, &info, i);
 		if (!symbol.name || symbol.section == SHN_UNDEF || symbol.section == SHN_ABS)
