@@ -50,6 +50,7 @@ const char *hl_image_problem_describe(enum hl_image_problem problem)
 	static const char *const texts[] = {
 		[HL_PROBLEM_NONE] = "was found",
 		[HL_PROBLEM_MISSING] = "was not found",
+		[HL_PROBLEM_FORBIDDEN] = "cannot be read by this user",
 		[HL_PROBLEM_CHANGED] = "has changed since the recording",
 		[HL_PROBLEM_DAMAGED] = "is damaged, or is not an ELF file",
 		[HL_PROBLEM_DEBUG_ONLY] = "is gone, and its debug file alone does not say where its code lay",
@@ -61,13 +62,14 @@ const char *hl_image_problem_describe(enum hl_image_problem problem)
 	return texts[problem];
 }
 
-static void warn_about_problem(const struct hl_image *image)
+static void warn_about_problem(struct hl_image *image)
 {
 	enum hl_image_problem problem = image->status.problem;
-	/* Most anonymous code never had a map, and a debug file serves whoever asks for it by its ID. */
-	if (!problem || (problem == HL_PROBLEM_MISSING && image->info.kind == HL_IMAGE_ANONYMOUS) ||
-	    (problem == HL_PROBLEM_DEBUG_ONLY && !image->spec.path))
+	/* Most anonymous code never had a map. */
+	if (!problem || image->has_warned ||
+	    (problem == HL_PROBLEM_MISSING && image->info.kind == HL_IMAGE_ANONYMOUS))
 		return;
+	image->has_warned = true;
 	const struct hl_notifier *notifier = image->images->options.notifier;
 	unsigned earlier = atomic_fetch_add(&image->images->warnings, 1);
 	if (earlier < MAX_WARNINGS)
@@ -96,7 +98,8 @@ static const struct hl_image_ops *load(struct hl_image *image)
 			run_loader(image, image->ops->load);
 		else
 			image->status.is_verified = true;
-		warn_about_problem(image);
+		if (image->status.problem != HL_PROBLEM_DEBUG_ONLY) /* it still serves lookups by address */
+			warn_about_problem(image);
 	}
 	return image->ops;
 }
@@ -147,8 +150,10 @@ bool hl_image_vaddr(struct hl_image *image, struct hl_file_off offset, struct hl
 		out->v = offset.v + image->bias;
 		return true;
 	}
-	if (offset.v < LENT_OFFSET)
-		return elf && hl_elf_offset_to_vaddr(elf, offset, out);
+	if (offset.v < LENT_OFFSET) {
+		warn_about_problem(image);
+		return elf && !image->status.problem && hl_elf_offset_to_vaddr(elf, offset, out);
+	}
 	out->v = offset.v - LENT_OFFSET;
 	return elf && hl_elf_is_debug_only(elf);
 }

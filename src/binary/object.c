@@ -6,6 +6,7 @@
 #include "binary/elf/plt.h"
 #include "binary/elf/relocatable.h"
 #include "binary/elf/symtab.h"
+#include "binary/elf/vdso.h"
 #include "binary/find/find.h"
 #include "binary/go/table.h"
 
@@ -172,6 +173,8 @@ static struct hl_error *load_functions(struct hl_object *object)
 		table = hl_symtab_of_type(object->elf, SHT_DYNSYM);
 	}
 	survive(object, hl_symtab_collect(&table, HL_FUNCTIONS, &object->functions));
+	if (object->image->info.kind == HL_IMAGE_VDSO)
+		survive(object, hl_vdso_name_bodies(object->elf, &object->functions));
 	return hl_symbols_sort(&object->functions);
 }
 
@@ -286,7 +289,14 @@ static bool find_function(struct hl_object *object, struct hl_elf_vaddr vaddr, s
 		if (vaddr.v - out->start < out->size)
 			return true;
 	}
-	return find_unwind_entry(object, vaddr.v, out);
+	if (!find_unwind_entry(object, vaddr.v, out))
+		return false;
+	/* The code that a signal handler returns to is a static function, so a stripped libc has no name for
+	 * it. */
+	struct hl_cfi_row row;
+	if (hl_unwind_tables_row(object->unwind_tables, vaddr, &row) == HL_CFI_FOUND && row.is_signal_frame)
+		out->name = "[signal frame]";
+	return true;
 }
 
 static bool publish(struct hl_object *object, const struct hl_table_symbol *symbol, struct hl_symbol *out)

@@ -14,6 +14,7 @@ struct hl_attempt {
 enum hl_image_problem {
 	HL_PROBLEM_NONE,
 	HL_PROBLEM_MISSING,
+	HL_PROBLEM_FORBIDDEN,
 	HL_PROBLEM_CHANGED,
 	HL_PROBLEM_DAMAGED,
 	HL_PROBLEM_DEBUG_ONLY, /* a debug file does not say where the code lay in the binary */

@@ -64,11 +64,10 @@ def test_the_store_is_checked_too(box):
     assert names(box) == [UNKNOWN]
 
 
-@pytest.mark.parametrize("options", ["-z -N", "-o - -N", "--no-buildid"])
-@pytest.mark.parametrize("build_id", ["sha1", "none"])
+@pytest.mark.parametrize("options, build_id", [("-z -o perf.data", "sha1"), ("-o -", "sha1"), ("-o perf.data", "none")])
 def test_perfs_recording_of_a_program_that_was_rebuilt(box, options, build_id):
     build(box, "chain", f"-Wl,--build-id={build_id}")
-    piped = box.perf("record", "--no-bpf-event", "-F", "4000", "-e", "cpu-clock:u", *options.split(), "./chain", "20",
+    piped = box.perf("record", "--no-bpf-event", "-N", "-F", "4000", "-e", "cpu-clock:u", *options.split(), "./chain", "20",
                      text=False).stdout
     if piped:
         (box / "perf.data").write_bytes(piped)

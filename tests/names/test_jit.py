@@ -131,7 +131,7 @@ def js_name(name):
     return name.split()[0].lstrip("JS:*^~+") if "work.js" in name else name
 
 
-@pytest.mark.parametrize("flag", ["--perf-basic-prof", "--perf-prof", "--perf-prof --perf-prof-unwinding-info"])
+@pytest.mark.parametrize("flag", ["--perf-basic-prof", "--perf-prof --perf-prof-unwinding-info"])
 def test_node(box, flag):
     samples = record_runtime(box, need("node"), *flag.split(), "--interpreted-frames-native-stack",
                              "--no-turbo-inlining", PROGRAMS / "names/work.js")
@@ -139,6 +139,14 @@ def test_node(box, flag):
     if flag != "--perf-basic-prof":
         report = box.hotline("report", "--stdio", "--no-children", "-g", "none", "-s", "srcline").stdout
         assert [line for line in report.splitlines() if "%" in line and line[0] != "#"][0].split()[1] == "work.js:3"
+
+
+def test_perfs_recording_needs_no_inject_step(box):
+    box.perf("record", "--no-bpf-event", "-N", "-o", "perf.data", "-k", "mono", "-F", "1000", "-e", "cpu-clock:u", need("node"), "--perf-prof",
+             "--no-turbo-inlining", PROGRAMS / "names/work.js")
+    box.hotline("inject", "--jit", "-i", "perf.data", "-o", "injected.data")
+    for path in ("perf.data", "injected.data"):
+        assert sum(js_name(sample.names[0]) == "leaf" for sample in samples_of(box, path)) >= 50
 
 
 def test_node_in_a_container(box):

@@ -5,12 +5,13 @@ import itertools
 import lzma
 import random
 import re
+import shutil
 import struct
 
 import pytest
 
 from support.environment import need, need_shared
-from support.made_up import BASE, MadeUp, addresses_of, functions_at, names
+from support.made_up import BASE, MadeUp, addresses_of, build_id_of, functions_at, names
 from support.recorder import samples_by_perf, samples_of
 
 
@@ -133,6 +134,28 @@ def test_a_cold_part_has_one_name_in_every_view(box):
     for view in ("script", "script --no-inline", "report --stdio", "report --stdio --no-inline"):
         found = collections.Counter(re.findall(r"\bsplit\b[.\w]*", box.hotline(*view.split()).stdout))
         assert list(found) == ["split.cold"], view
+
+
+def test_the_signal_frame_of_a_stripped_libc(box):
+    libc = (box / box.run("gcc", "-print-file-name=libc.so.6").stdout.strip()).resolve()
+    sigreturn = libc.read_bytes().index(bytes.fromhex("48c7c00f0000000f05"))
+    (box / "root").mkdir()
+    shutil.copy(libc, box / "root/libc")
+    MadeUp().map("/libc").hit(BASE + sigreturn).write(box)
+    assert names(box, "--symfs", "root") == ["[signal frame]"]
+
+
+def test_the_vdsos_static_function_takes_the_name_that_jumps_to_it(box):
+    (box / "vdso.c").write_text("static __attribute__((noinline)) int body(int n) { return n * 99 + 1; }"
+                                "int __vdso_clock_gettime(int n) { return body(n); }")
+    vdso = box.compile("vdso", box / "vdso.c", flags=("-O2", "-shared", "-nostdlib"))
+    build_id = build_id_of(box, vdso)
+    MadeUp().map("[vdso]", build_id=build_id).hit(BASE + addresses_of(box, vdso)["body"] + 1).write(box)
+    folder = box / ".debug/.build-id" / build_id.hex()[:2] / build_id.hex()[2:]
+    folder.mkdir(parents=True)
+    assert names(box) == ["[unknown]"]
+    box.run("strip", "-o", folder / "vdso", vdso)
+    assert names(box) == ["__vdso_clock_gettime"]
 
 
 def test_mini_debug_info(box):

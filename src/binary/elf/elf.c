@@ -76,17 +76,17 @@ static struct hl_error *read_segments(struct hl_elf *elf)
 	return NULL;
 }
 
-/* Gives a module's section the address, and its code the segment, that a linker would have. */
-static struct hl_error *place_section(struct hl_elf *elf, struct hl_module_layout *layout,
-				      struct hl_elf_section_header *header)
+/* For a file with no segments: a module, or JIT code that an older `perf inject` wrapped. */
+static struct hl_error *make_segments(struct hl_elf *elf)
 {
-	header->vaddr = hl_relocatable_place(layout, header);
-	GElf_Phdr segment = { .p_type = PT_LOAD,
-			      .p_offset = header->offset.v,
-			      .p_vaddr = header->vaddr.v,
-			      .p_filesz = header->size };
-	if (header->flags & SHF_EXECINSTR)
-		HL_TRY_ALLOC(hl_vec_push(&elf->segments, segment));
+	hl_elf_foreach_header (header, elf) {
+		GElf_Phdr segment = { .p_type = PT_LOAD,
+				      .p_offset = header->offset.v,
+				      .p_vaddr = header->vaddr.v,
+				      .p_filesz = header->size };
+		if (header->flags & SHF_EXECINSTR)
+			HL_TRY_ALLOC(hl_vec_push(&elf->segments, segment));
+	}
 	return NULL;
 }
 
@@ -112,7 +112,7 @@ static struct hl_error *read_sections(struct hl_elf *elf)
 			.offset = { raw.sh_offset },
 		};
 		if (elf->info.type == ET_REL)
-			HL_TRY(place_section(elf, &layout, &header));
+			header.vaddr = hl_relocatable_place(&layout, &header);
 		HL_TRY_ALLOC(hl_vec_push(&elf->sections, (struct section){ header }));
 	}
 	return NULL;
@@ -141,6 +141,8 @@ static struct hl_error *read_headers(struct hl_elf *elf)
 	};
 	HL_TRY(read_segments(elf));
 	HL_TRY(read_sections(elf));
+	if (!elf->segments.count)
+		HL_TRY(make_segments(elf));
 	elf->info.build_id = find_build_id(elf);
 	return NULL;
 }

@@ -106,11 +106,12 @@ static const char *server_urls(const struct hl_images *images)
 	return urls && *urls && !images->options.offline ? urls : NULL;
 }
 
-/* A server that is down would cost its time-out again for each file. */
-static void give_up_if_down(struct hl_images *images, const struct hl_error *error)
+/* A silent server would cost its time-out again for each file. */
+static void note_failure(struct hl_images *images, const struct hl_error *error)
 {
-	if (error->os_error != ENOENT && error->os_error != EFBIG &&
-	    !atomic_exchange(&images->debuginfod_is_down, true))
+	if (error->os_error == ETIMEDOUT || error->os_error == ETIME)
+		images->debuginfod_is_silent = true;
+	if (error->os_error != ENOENT && !atomic_exchange(&images->debuginfod_has_failed, true))
 		hl_warn(images->options.notifier, "%s; going on without it", error->message);
 }
 
@@ -120,8 +121,9 @@ void hl_search_debuginfod(struct hl_search *search, bool wants_debug_file)
 	const char *urls = server_urls(images);
 	if (search->found || !search->build_id || !urls)
 		return;
-	if (images->debuginfod_is_down) {
-		hl_image_note(search->image, search->is_for_debug_file, urls, "not asked, as it had failed");
+	if (images->debuginfod_is_silent) {
+		hl_image_note(search->image, search->is_for_debug_file, urls,
+			      "not asked, as it had timed out");
 		return;
 	}
 	HL_AUTO_FREE char *path = NULL;
@@ -132,19 +134,19 @@ void hl_search_debuginfod(struct hl_search *search, bool wants_debug_file)
 		return;
 	}
 	hl_image_note(search->image, search->is_for_debug_file, urls, hl_describe_refusal(error));
-	give_up_if_down(images, error);
+	note_failure(images, error);
 }
 
 char *hl_image_download_source(struct hl_image *image, const char *source)
 {
 	const struct hl_elf *elf = hl_image_elf(image);
 	if (!elf || !hl_elf_info(elf)->build_id.size || *source != '/' || !server_urls(image->images) ||
-	    image->images->debuginfod_is_down)
+	    image->images->debuginfod_is_silent)
 		return NULL;
 	char *path = NULL;
 	HL_OWNED(hl_error) *error =
 		fetch((struct request){ image, hl_elf_info(elf)->build_id, .source = source }, &path);
 	if (error)
-		give_up_if_down(image->images, error);
+		note_failure(image->images, error);
 	return path;
 }

@@ -86,6 +86,8 @@ static void refuse(struct hl_search *search, const char *place, struct hl_error 
 {
 	if (error->code == HL_CORRUPT || error->code == HL_LIMIT)
 		search->problem = HL_PROBLEM_DAMAGED;
+	else if (error->os_error == EACCES)
+		search->problem = HL_PROBLEM_FORBIDDEN;
 	note(search, place, hl_describe_refusal(error));
 	hl_error_destroy(error);
 }

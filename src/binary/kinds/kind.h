@@ -42,7 +42,7 @@ struct hl_image {
 	const struct hl_image_ops *ops;
 	struct hl_images *images;
 
-	bool is_loaded, is_object_loaded;
+	bool is_loaded, is_object_loaded, has_warned;
 	bool is_attached; /* it was handed its file, and never searches */
 	struct hl_image_status status;
 	struct hl_object *object; /* or NULL */
@@ -70,7 +70,7 @@ struct hl_images {
 	pthread_mutex_t lock;
 	struct hl_shared_kallsyms given_kallsyms, running_kallsyms;
 	atomic_uint warnings;
-	atomic_bool debuginfod_is_down;
+	atomic_bool debuginfod_has_failed, debuginfod_is_silent;
 };
 
 /* Adds an image that hl_images_get() will never return. */

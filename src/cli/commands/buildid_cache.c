@@ -140,17 +140,29 @@ static struct hl_error *print_entry(void *context, const struct hl_store_entry *
 	return NULL;
 }
 
+static bool keeps_any(const struct task *task, const struct hl_build_id *id, bool debug_file_counts)
+{
+	for (enum hl_store_kind kind = 0; kind < HL_STORE_KIND_COUNT; kind++) {
+		HL_AUTO_FREE char *kept = hl_store_find(task->store, kind, id);
+		if (kept && (debug_file_counts || kind != HL_STORE_DEBUG))
+			return true;
+	}
+	return false;
+}
+
+/* A copy that failed leaves an empty folder. */
+static struct hl_error *print_if_kept(void *task, const struct hl_store_entry *entry)
+{
+	return keeps_any(task, &entry->id, true) ? print_entry(task, entry) : NULL;
+}
+
 static struct hl_error *print_if_missing(struct task *task, struct hl_build_id id, const char *path)
 {
 	uint32_t known = hl_interner_count(&task->listed);
 	if (!id.size || hl_intern(&task->listed, id.bytes, HL_BUILD_ID_RECORDED_MAX) < known)
 		return NULL;
-	for (enum hl_store_kind kind = 0; kind < HL_STORE_KIND_COUNT; kind++) {
-		HL_AUTO_FREE char *kept =
-			kind == HL_STORE_DEBUG ? NULL : hl_store_find(task->store, kind, &id);
-		if (kept)
-			return NULL;
-	}
+	if (keeps_any(task, &id, false))
+		return NULL;
 	return print_entry(task, &(struct hl_store_entry){ id, path });
 }
 
@@ -200,7 +212,7 @@ static struct hl_error *run(struct hl_cli *cli, void *context, char **operands)
 		HL_TRY(purge(&task, NULL, time(NULL) - (int64_t)(settings->max_age_ns / HL_NS_PER_SECOND)));
 	HL_TRY(for_each_word(&task, &settings->add, add));
 	if (settings->list)
-		HL_TRY(hl_store_each(task.store, print_entry, &task));
+		HL_TRY(hl_store_each(task.store, print_if_kept, &task));
 	return settings->missing ? print_missing(&task, settings->missing) : NULL;
 }
 

@@ -89,6 +89,8 @@ static const char *cure_for_file(struct hl_image *image)
 	enum hl_image_problem problem = hl_image_status(image)->problem;
 	if (problem == HL_PROBLEM_NONE)
 		return cure_for_debug_info(info);
+	if (problem == HL_PROBLEM_FORBIDDEN)
+		return "run as a user who may read it";
 	if (problem == HL_PROBLEM_HIDDEN)
 		return "run as root, or `sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1`";
 	if (info->kind == HL_IMAGE_KERNEL || info->kind == HL_IMAGE_MODULE)
