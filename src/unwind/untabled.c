@@ -51,6 +51,31 @@ static bool has_passed(struct hl_rule_site site, struct hl_file_off start, const
 	return false;
 }
 
+/* A stripped musl has no names for its entry functions, but they hand their callee's result to an exit. */
+static bool returns_into_exit(struct hl_rule_site site)
+{
+	static const struct {
+		struct pattern code[2];
+		const char *callee;
+	} exits[] = {
+		{ { { "\x89\xc7\xe8", 3 } }, "exit" }, /* mov %eax, %edi; call */
+		{ { { "\x48\x89\xc7\xe8", 4 } }, "pthread_exit" },
+	};
+	for (size_t i = 0; i < HL_COUNT_OF(exits); i++) {
+		if (!code_is(site.image, site.offset.v + 1, exits[i].code))
+			continue;
+		struct hl_file_off operand = { site.offset.v + 1 + exits[i].code->size };
+		struct hl_bytes bytes = hl_image_code(site.image, operand, sizeof(int32_t));
+		struct hl_cursor distance = hl_cursor_over(bytes.data, bytes.size, false);
+		struct hl_file_off target = { operand.v + bytes.size +
+					      (uint64_t)(int32_t)hl_read_u32(&distance) };
+		struct hl_symbol callee;
+		return hl_image_symbol(site.image, target, &callee) && callee.name &&
+		       hl_equal(callee.name, exits[i].callee);
+	}
+	return false;
+}
+
 bool hl_is_linker_code(struct hl_rule_site site)
 {
 	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
@@ -74,6 +99,8 @@ static struct hl_rule rule_from_x86_code(const struct hl_arch *arch, struct hl_r
 		if (code_is(site.image, site.offset.v, (struct pattern[]){ sets_fp[0], sets_fp[1], { 0 } }))
 			return hl_rule_at_entry(arch, arch->word_size);
 	}
+	if (!site.is_exact && !function && returns_into_exit(site))
+		return hl_rule_to_stop(HL_STACK_WHOLE);
 	/* glibc's clone() ends its table just before the system call. */
 	bool is_frameless =
 		function ? !has_passed(site, function->start, sets_fp)

@@ -6,9 +6,10 @@ from support.environment import EXTRAS, PROGRAMS, need_extra
 from support.stacks import End, assert_stacks, follows, record_stacks
 
 
-@pytest.fixture(scope="module")
-def musl_shapes(module_box):
-    return module_box.compile("shapes", "stacks/shapes.c", flags=["-O2", "-static"], compiler="musl-gcc")
+@pytest.fixture(scope="module", params=["-static", "-pie"])
+def musl_shapes(module_box, request):
+    flags = ["-O1", request.param]
+    return module_box.compile(f"shapes{request.param}", "stacks/shapes.c", flags=flags, compiler="musl-gcc")
 
 
 @pytest.mark.parametrize("shape, pattern", [
