@@ -10,6 +10,9 @@
 #include "perfdata/read/layout.h"
 #include "perfdata/read/tool_records.h"
 
+/* By a run's turn its bytes have left the cache, and the CPU does not foresee several runs read in turn. */
+enum { PREFETCH_DISTANCE = 512 };
+
 /* Records that lie side by side in one chunk, in time order. */
 struct run {
 	struct hl_chunk *chunk;
@@ -259,6 +262,7 @@ static inline struct hl_error *load_record(struct hl_reader *reader, const struc
 		HL_TRY(hl_chunk_reload(&reader->chunks, run->chunk));
 	const uint8_t *bytes = run->chunk->bytes + run->at;
 	size_t left = run->end - run->at;
+	__builtin_prefetch(bytes + HL_MIN(left, PREFETCH_DISTANCE));
 	if (HL_UNLIKELY(left < HL_RECORD_HEADER_SIZE ||
 			hl_record_size_at(bytes, recording->big_endian) > left))
 		return hl_error_new(HL_CORRUPT, "the recording changed while it was being read");

@@ -15,7 +15,6 @@ struct word_buffer {
 };
 
 struct hl_decoder {
-	struct hl_sample blank; /* copying it is faster than clearing a sample */
 	struct word_buffer chain, user_regs, interrupt_regs;
 	HL_VEC(struct hl_branch) branches;
 	HL_VEC(struct hl_counter) counters;
@@ -26,9 +25,6 @@ struct hl_decoder {
 struct hl_error *hl_decoder_create(struct hl_decoder **out)
 {
 	HL_TRY_ALLOC(*out = calloc(1, sizeof **out));
-	(*out)->blank = (struct hl_sample){
-		.pid = UINT32_MAX, .tid = UINT32_MAX, .cpu = UINT32_MAX, .branches.hardware_index = UINT64_MAX
-	};
 	return NULL;
 }
 
@@ -253,13 +249,25 @@ static inline void take_cookie(struct hl_sample *sample)
 	sample->cookie = chain->words[--chain->count];
 }
 
+/* In pieces, since for the whole struct compilers pick a string instruction that takes longer to start than
+ * a sample takes to decode. */
+static inline void clear_sample(struct hl_sample *sample)
+{
+	enum { PIECE_SIZE = 64 };
+#pragma GCC unroll 16
+	for (size_t at = 0; at < sizeof *sample; at += PIECE_SIZE)
+		memset((char *)sample + at, 0, HL_MIN(sizeof *sample - at, PIECE_SIZE));
+	sample->pid = sample->tid = sample->cpu = UINT32_MAX;
+	sample->branches.hardware_index = UINT64_MAX;
+}
+
 struct hl_error *hl_decode_sample(struct hl_decoder *decoder, const struct hl_record *record,
 				  struct hl_sample *out)
 {
 	const struct perf_event_attr *attr = &record->event->attr;
 	uint64_t type = attr->sample_type;
 	struct hl_cursor c = hl_record_body(record);
-	*out = decoder->blank;
+	clear_sample(out);
 	out->event = record->event;
 	out->misc = record->misc;
 

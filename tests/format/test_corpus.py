@@ -57,7 +57,8 @@ def test_dump_equals_perf(box):
 
     def decoded(run):
         lines = run("script", "-D", "-F", "comm", "-f", "-i", path).stdout.splitlines()
-        return [line for line in lines if re.search(r"RECORD_(SAMPLE|MMAP|COMM|FORK|EXIT)|^\.{5} .{20}$", line)]
+        return [line for line in lines
+                if re.search(r"RECORD_(SAMPLE|MMAP|COMM|FORK|EXIT)|^\.{5} .{20}$", line)]
     assert decoded(box.hotline) == decoded(box.perf)
 
 

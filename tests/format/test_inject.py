@@ -54,7 +54,8 @@ def test_only_needed_mappings_stay(made):
 
 
 def test_from_a_pipe_to_a_pipe(made):
-    piped = made.hotline("inject", "-S", "-i", "-", input=(made / "pipe.data").read_bytes(), text=False).stdout
+    original = (made / "pipe.data").read_bytes()
+    piped = made.hotline("inject", "-S", "-i", "-", input=original, text=False).stdout
     text = made.hotline("script", "-i", "-", "-F", "-ip", input=piped, text=False).stdout.decode()
     assert text and text == script(made, "pipe.data", "-F", "-ip")
     assert b"already" in made.hotline("inject", "-S", "-i", "-", input=piped, text=False, status=1).stderr

@@ -13,14 +13,12 @@
 #include "perfdata/tracing.h"
 #include "view/text/probe_hit.h"
 
-#define TRACEEVENT_FUNCTIONS(X)                                                                           \
-	X(tep_alloc)                                                                                      \
-	X(tep_free)                                                                                       \
-	X(tep_set_loglevel)                                                                               \
-	X(tep_set_file_bigendian)                                                                         \
-	X(tep_set_long_size) X(tep_parse_format) X(tep_parse_printk_formats) X(tep_set_function_resolver) \
-		X(tep_print_event) X(trace_seq_init) X(trace_seq_reset) X(trace_seq_terminate)            \
-			X(trace_seq_destroy)
+// clang-format off
+#define TRACEEVENT_FUNCTIONS(X) \
+	X(tep_alloc) X(tep_free) X(tep_set_loglevel) X(tep_set_file_bigendian) X(tep_set_long_size) \
+	X(tep_parse_format) X(tep_parse_printk_formats) X(tep_set_function_resolver) X(tep_print_event) \
+	X(trace_seq_init) X(trace_seq_reset) X(trace_seq_terminate) X(trace_seq_destroy)
+// clang-format on
 HL_DYNLIB_DEFINE(libtraceevent, HL_SONAME_TRACEEVENT, TRACEEVENT_FUNCTIONS)
 
 /* The library trusts the offsets and lengths in formats and samples. Each has 16 bits, so a sample is
