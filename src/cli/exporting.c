@@ -124,6 +124,10 @@ struct hl_error *hl_export_run(struct hl_cli *cli, const struct hl_export_settin
 	bool wants_source = format->write == hl_write_html && !settings->no_source;
 	struct hl_analysis_settings analysis_settings = settings->analysis;
 	analysis_settings.wants_lines = format->needs_lines || wants_source;
+	/* Without its inlined frames, an address would be given a line of some other function. */
+	options.hides_inlined = analysis_settings.inlines == HL_CHOICE_NO;
+	if (analysis_settings.wants_lines)
+		analysis_settings.inlines = HL_CHOICE_YES;
 
 	HL_OWNED(hl_analysis) *analysis = NULL;
 	HL_OWNED(hl_profile) *profile = NULL;

@@ -133,6 +133,10 @@ static bool find_fields(char *comm, uint64_t required, struct hl_script_head *he
 			head->comm = comm;
 			return true;
 		}
+		/* The ID comes before the time: a number after that is the period. */
+		uint64_t time;
+		if (take_time(&word, &time))
+			break;
 	}
 	return false;
 }

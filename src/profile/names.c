@@ -12,7 +12,8 @@ struct frame_names {
 
 struct image_names {
 	const char *dso;
-	/* The same for images that turn out to be one binary, as when an ID arrives late. 0 until used. */
+	/* The same for images that turn out to be one binary, as when an ID arrives late or a copy has
+	 * another name. 0 until used. */
 	uint32_t binary;
 	/* By the address of the name as the image gave it, so that each is demangled once. */
 	HL_MAP(const struct hl_function *) inlined;
@@ -86,8 +87,7 @@ static uint32_t number_binary(struct hl_names *names, struct image_names *known,
 	struct {
 		uint8_t build_id[HL_BUILD_ID_RECORDED_MAX];
 		uint32_t index;
-		uint64_t dso;
-	} key = { .index = info->build_id.size ? HL_NO_ID : info->index, .dso = (uintptr_t)known->dso };
+	} key = { .index = info->build_id.size ? HL_NO_ID : info->index };
 	memcpy(key.build_id, info->build_id.bytes, sizeof key.build_id);
 	uint32_t number = hl_intern(&names->binaries, &key, sizeof key);
 	return number == HL_NO_ID ? HL_NO_ID : (known->binary = number + 1);

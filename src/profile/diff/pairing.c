@@ -19,7 +19,8 @@ static bool starts_suffix(const char *at)
 		const char *end = number + strspn(number, HEX_DIGITS);
 		return end > number && (!*end || *end == '.');
 	}
-	return hl_equal(at, ".cold") || hl_equal(at, ".localalias") || hl_starts_with(at, " [clone .");
+	return hl_equal(at, ".cold") || hl_equal(at, ".localalias") || hl_starts_with(at, " [clone .") ||
+	       hl_starts_with(at, "@@");
 }
 
 /* The size of the Rust hash that starts here, or 0: "::h0123456789abcdef", or a crate's "[0123456789abcdef]".

@@ -7,7 +7,9 @@ static struct hl_error *create(struct hl_names *names, const struct hl_export_op
 {
 	HL_TRY_ALLOC(*out = calloc(1, sizeof **out));
 	(*out)->options = *options;
-	return hl_stack_tree_init(&(*out)->tree, names, options->detail);
+	HL_TRY(hl_stack_tree_init(&(*out)->tree, names, options->detail));
+	(*out)->tree.hides_inlined = options->hides_inlined;
+	return NULL;
 }
 
 void hl_export_destroy(struct hl_export *export)

@@ -15,6 +15,7 @@ struct hl_export_options {
 	const char *title;
 	enum hl_detail detail;
 	enum hl_root root;
+	bool hides_inlined;
 	bool marks_cuts;	      /* give a cut stack a label in place of its missing callers */
 	struct hl_annotator *sources; /* html: finds the source to include; NULL for none */
 	bool per_stack;		      /* jsonl: a row for each distinct stack */

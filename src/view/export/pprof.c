@@ -230,6 +230,20 @@ static void send_mapping(struct writer *writer, size_t index)
 	SEND_ONE(writer, mappings, &mapping);
 }
 
+/* pprof takes the first mapping for the program: here, the first file that is not named as a library is. */
+static struct hl_error *put_program_first(struct writer *writer)
+{
+	hl_vec_foreach (label, &writer->export->tree.labels) {
+		const struct hl_image *image = label->function ? label->function->image : NULL;
+		if (image && hl_image_info(image)->kind == HL_IMAGE_FILE &&
+		    !strstr(label->function->dso, ".so")) {
+			HL_TRY_ALLOC(hl_subset_add_pointer(&writer->images, image));
+			break;
+		}
+	}
+	return NULL;
+}
+
 struct hl_error *hl_write_pprof(const struct hl_export *export, struct hl_out *out)
 {
 	HL_CLEANUP(writer_deinit) struct writer writer = { .export = export, .out = out };
@@ -239,6 +253,7 @@ struct hl_error *hl_write_pprof(const struct hl_export *export, struct hl_out *o
 	send_value_types(&writer);
 	hl_vec_foreach (stack, &export->stacks)
 		HL_TRY(send_sample(&writer, stack));
+	HL_TRY(put_program_first(&writer));
 	HL_TRY(send_locations(&writer));
 	send_functions(&writer);
 	for (size_t i = 0; i < writer.images.members.count; i++)

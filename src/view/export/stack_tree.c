@@ -86,7 +86,7 @@ static struct hl_error *name_frame(struct hl_stack_tree *tree, hl_frame_id frame
 	struct hl_places places;
 	HL_TRY(hl_names_places(tree->names, frame, &places));
 	tree->first_site_of_frame.items[frame] = (uint32_t)tree->sites_of_frames.count;
-	for (uint32_t depth = 0; depth < places.count; depth++) {
+	for (uint32_t depth = 0; depth < (tree->hides_inlined ? 1 : places.count); depth++) {
 		uint32_t site;
 		HL_TRY(intern_place(tree, &places.items[places.count - 1 - depth], depth, &site));
 		HL_TRY_ALLOC(hl_vec_push(&tree->sites_of_frames, site));

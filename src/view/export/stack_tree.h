@@ -51,6 +51,7 @@ enum { HL_ROOT = 0 };
 struct hl_stack_tree {
 	struct hl_names *names;
 	enum hl_detail detail;
+	bool hides_inlined; /* their code then counts at the line that calls them */
 	HL_VEC(struct hl_label) labels;
 	HL_VEC(struct hl_site) sites;
 	HL_VEC(struct hl_stack_node) nodes;

@@ -1,7 +1,7 @@
 #include "view/html/palette.h"
 
 /* The heaviest library gets a flame's orange, and blue is kept for the kernel. */
-static const unsigned USER_HUES[] = { 58, 150, 98, 320, 195, 15, 125, 290 };
+static const unsigned USER_HUES[] = { 55, 175, 95, 320, 135, 10, 210, 290 };
 enum { KERNEL_HUE = 250 };
 
 static int compare_libraries(const void *left, const void *right)

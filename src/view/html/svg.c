@@ -109,7 +109,7 @@ static unsigned color_of(const struct graph *graph, uint32_t node)
 	/* Neighbours from one library differ a little, so that the eye can follow a function. */
 	double shade = (hl_node_site(tree, node)->label * 7 % 11) / 10.0 - 0.5;
 	unsigned hue = graph->palette.libraries.items[hl_palette_library(&graph->palette, label)].hue;
-	return tint(hue + 16 * shade, 1 - 0.16 * shade);
+	return tint(hue + 10 * shade, 1 - 0.16 * shade);
 }
 
 static void write_tooltip(const struct graph *graph, const struct box *box, struct hl_out *out)

@@ -1,5 +1,5 @@
 /* The header, the flame graph's toolbar and the keys that work everywhere. */
-import { byId, element } from "./dom.js";
+import { byId, dot, element } from "./dom.js";
 import { formatAmount, formatCount } from "./format.js";
 import { GREW_HUE, SHRANK_HUE } from "./paint.js";
 import { NS_PER_US } from "./selection.js";
@@ -33,12 +33,8 @@ function showLegend({ isComparison, libraries, labels }) {
         { name: "shrank", hue: SHRANK_HUE },
       ]
     : libraries.slice(0, MOST_LEGEND_ENTRIES);
-  const entries = keys.map(({ name, hue }) => {
-    const dot = element("span", "dot");
-    dot.style.setProperty("--hue", String(hue));
-    return element("span", "", dot, name);
-  });
-  if (isComparison) entries.push(element("span", "", element("span", "dot plain"), "within noise"));
+  const entries = keys.map(({ name, hue }) => element("span", "", dot(hue), name));
+  if (isComparison) entries.push(element("span", "", dot(), "within noise"));
   if (labels.some(({ kind }) => kind === "inlined")) entries.push(element("i", "", "inlined"));
   byId("legend").replaceChildren(...entries);
 }

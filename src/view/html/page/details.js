@@ -60,6 +60,7 @@ function sourceListing(view, source) {
     label === source.label && sites.file[site] === source.file ? (rowOfLine.get(sites.line[site]) ?? -1) : -1,
   );
   const { total } = costs.sumBy(source.lines.length, (node) => rowOfSite[costs.tree.site[node]]);
+  const highest = Math.max(...total);
   const rows = source.lines.map(([line, text], row) => {
     const follows = !row || source.lines[row - 1][0] === line - 1;
     const made = element(
@@ -69,14 +70,21 @@ function sourceListing(view, source) {
       element("td", "number muted", String(line)),
       element("td", "code", text),
     );
+    made.classList.toggle("hottest", total[row] === highest);
     made.style.setProperty("--heat", String(Math.sqrt(total[row] / byLabel.total[source.label] || 0)));
     return made;
   });
   return [
     element("h3", "path", source.path),
     ...(source.notice ? [element("p", "notice", source.notice)] : []),
-    element("div", "listing", element("table", "", ...rows)),
+    element("table", "listing", ...rows),
   ];
+}
+
+/** @param {Element} node */
+function middleOf(node) {
+  const { top, height } = node.getBoundingClientRect();
+  return top + height / 2;
 }
 
 /**
@@ -94,4 +102,6 @@ export function showDetails(view, label, update) {
   showNeighbours(view, label, "callees", update);
   const sources = view.data.sources.filter((source) => source.label === label);
   byId("source").replaceChildren(...sources.flatMap((source) => sourceListing(view, source)));
+  const hottest = byId("source").querySelector("tr.hottest");
+  if (hottest) byId("source").scrollTop += middleOf(hottest) - middleOf(byId("source"));
 }

@@ -20,6 +20,13 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+/** @param {number} [hue] Without one, it is grey. */
+export function dot(hue) {
+  const made = element("span", hue === undefined ? "dot plain" : "dot");
+  made.style.setProperty("--hue", String(hue));
+  return made;
+}
+
 /**
  * A table cell with a bar behind its text.
  * @param {string} text

@@ -1,5 +1,8 @@
 /** @import { Measure } from "./data.js" */
 
+/** At three figures, this much of a unit is shown as 1. */
+const ROUNDS_UP = 0.9995;
+
 /** @type {Record<string, [number, string][]>} */
 const UNITS = {
   ns: [
@@ -33,7 +36,8 @@ export function formatShare(part, whole) {
 export function formatAmount(value, unit) {
   if (unit === "share") return formatShare(value, 1);
   if (!value) return "0";
-  const [size, suffix] = UNITS[unit].find(([least]) => value >= least) ?? UNITS[unit][UNITS[unit].length - 1];
+  const [size, suffix] =
+    UNITS[unit].find(([least]) => value >= least * ROUNDS_UP) ?? UNITS[unit][UNITS[unit].length - 1];
   return `${Number((value / size).toPrecision(3))}${suffix}`;
 }
 

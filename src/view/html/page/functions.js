@@ -1,5 +1,5 @@
 /* The table of functions. */
-import { barCell, byId, element } from "./dom.js";
+import { barCell, byId, dot, element } from "./dom.js";
 import { formatChange, formatCount } from "./format.js";
 
 /** @import { Update } from "./state.js" */
@@ -14,11 +14,9 @@ const ROWS_AT_A_TIME = 100;
  */
 export function functionName(view, label) {
   const { name, kind } = view.data.labels[label];
-  const dot = element("span", "dot");
-  const library = view.library(label);
-  if (library) dot.style.setProperty("--hue", String(library.hue));
-  else dot.classList.add("plain");
-  const text = element("span", "", dot, name);
+  const text = element("span", "", name);
+  // In a comparison, colours mean something else.
+  if (!view.data.isComparison) text.prepend(dot(view.library(label)?.hue));
   if (kind === "inlined") text.append(element("span", "tag", "inlined"));
   text.title = name;
   return text;

@@ -25,6 +25,8 @@ export class Painter {
     this.faintLightness = Number(themeValue("--box-faint-lightness"));
     this.colors = { text: themeValue("--text"), muted: themeValue("--muted"), plain: themeValue("--box") };
     this.font = `${FONT_SIZE}px ${themeValue("--sans")}`;
+    // This turns off ligatures, which would draw the x of "0x1f" as a multiplication sign.
+    context.textRendering = "optimizeSpeed";
     context.textBaseline = "middle";
   }
 
@@ -53,7 +55,7 @@ export class Painter {
     // Neighbours from one library differ a little, so that the eye can follow a function.
     const shade = ((box.label * 7) % 11) / 10 - 0.5;
     const strength = data.labels[box.label].kind === "inlined" ? 0.55 : 1;
-    return this.tint(library.hue + 16 * shade, strength - 0.16 * shade);
+    return this.tint(library.hue + 10 * shade, strength - 0.16 * shade);
   }
 
   /**

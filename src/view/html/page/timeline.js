@@ -44,6 +44,19 @@ function tickStep(duration, count) {
   return power * ([1, 2, 5].find((factor) => duration / (power * factor) <= count) ?? 10);
 }
 
+/**
+ * A clock's sample stands for the time that led up to it. Counting it in one bar would make steady work look
+ * uneven.
+ * @param {Float64Array} bars
+ * @param {number} end In bars, as is `length`.
+ * @param {number} length
+ */
+function spread(bars, end, length) {
+  const start = Math.max(0, end - length);
+  for (let bar = Math.floor(start); bar < end; bar++)
+    bars[bar] += Math.min(end, bar + 1) - Math.max(start, bar);
+}
+
 export class Timeline {
   /**
    * @param {View} view
@@ -111,7 +124,8 @@ export class Timeline {
       const { running, waiting } = bars[laneOf[tallies.thread[tally]]];
       const bar = Math.floor(samples.time[sample] * scale);
       if (tallies.waiting[tally]) waiting.fill(1, bar, Math.ceil(sampleEnd(data, sample) * scale));
-      else running[bar] += samples.period[sample];
+      else if (this.view.unit !== "ns") running[bar] += samples.period[sample];
+      else spread(running, samples.time[sample] * scale, (samples.period[sample] / NS_PER_US) * scale);
     }
     return bars;
   }
@@ -119,11 +133,14 @@ export class Timeline {
   draw() {
     const width = (this.drawnWidth = this.tracks.clientWidth);
     if (!width) return;
-    const mostBars = this.view.data.samples.time.length / SAMPLES_PER_BAR;
+    const mostBars =
+      this.view.unit === "ns" ? Infinity : this.view.data.samples.time.length / SAMPLES_PER_BAR;
     const count = Math.ceil(Math.min(width / NARROWEST_BAR, mostBars));
     const barWidth = width / count;
     const bars = this.measureBars(count);
-    const highest = Math.max(1, ...bars.map(({ running }) => Math.max(...running)));
+    // A thread that runs all the time fills its lane.
+    const highest =
+      this.view.unit === "ns" ? 1 : Math.max(1, ...bars.map(({ running }) => Math.max(...running)));
     const colors = { running: themeValue("--running"), waiting: themeValue("--waiting") };
     bars.forEach(({ running, waiting }, lane) => {
       const context = prepareCanvas(this.lanes[lane].canvas, width, LANE_HEIGHT);
@@ -135,7 +152,9 @@ export class Timeline {
       context.fillStyle = colors.waiting;
       waiting.forEach((isWaiting, bar) => isWaiting && drawBar(bar, LANE_HEIGHT / 4));
       context.fillStyle = colors.running;
-      running.forEach((value, bar) => value && drawBar(bar, 1 + ((LANE_HEIGHT - 4) * value) / highest));
+      running.forEach(
+        (value, bar) => value && drawBar(bar, 1 + (LANE_HEIGHT - 4) * Math.min(1, value / highest)),
+      );
     });
     this.drawTicks(width);
   }
@@ -144,7 +163,7 @@ export class Timeline {
   drawTicks(width) {
     const step = tickStep(this.duration, width / TICK_SPACING);
     const ticks = [];
-    for (let time = 0; time < this.duration; time += step) {
+    for (let time = 0; time + step / 2 < this.duration; time += step) {
       const tick = element("span", "", formatAmount(time * NS_PER_US, "ns"));
       tick.style.left = `${(100 * time) / this.duration}%`;
       ticks.push(tick);
