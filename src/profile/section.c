@@ -48,7 +48,9 @@ static uint32_t head_of(const struct division *division, uint32_t event)
 	if (division->grouping == HL_GROUP_ALL && !division->has_groups)
 		return 0;
 	uint32_t leader = division->profile->events.items[event].leader;
-	return leader == division->running || leader == division->waiting ? event : leader;
+	/* Where inputs group the same events differently, a leader may itself be led. */
+	bool is_head = division->profile->events.items[leader].leader == leader;
+	return is_head && leader != division->running && leader != division->waiting ? leader : event;
 }
 
 static const char *name_section(const struct division *division, const struct hl_section *section,

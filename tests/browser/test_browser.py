@@ -95,5 +95,6 @@ def test_a_signal_gives_the_terminal_back(forks, number):
 
 @pytest.mark.parametrize("words, env", [(["--stdio"], {}), ([], {"TERM": "dumb"})])
 def test_text_on_a_terminal(forks, words, env):
-    with Terminal(forks, "report", "-g", "none", "--percent-limit", 50, *words, env={**env, "PAGER": "cat"}) as terminal:
+    with Terminal(forks, "report", "-g", "none", "--percent-limit", 50, *words,
+                  env={**env, "PAGER": "cat"}) as terminal:
         assert "[.] leaf" in terminal.wait_for("status 0")

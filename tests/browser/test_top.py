@@ -74,8 +74,8 @@ def test_the_whole_machine(box, phases):
     own = phases.rename(box / f"own{os.getpid()}")
     with box.start(own) as process:
         try:
-            with box.start(HOTLINE, "top", "--call-graph", "none", "-d", "100ms", "--duration", 20, "--comms", own.name,
-                           stdout=subprocess.PIPE, text=True) as top:
+            with box.start(HOTLINE, "top", "--call-graph", "none", "-d", "100ms", "--duration", 20,
+                           "--comms", own.name, stdout=subprocess.PIPE, text=True) as top:
                 assert any(line.endswith("[.] first\n") for line in top.stdout)
                 top.terminate()
         finally:

@@ -38,9 +38,9 @@ def test_rows(box, name):
     expected, found = Counter(), Counter()
     for line in (SHARED / "corpus/expected" / f"{name}.tsv").read_text().splitlines():
         add_row(expected, *line.split("\t"))
-    text = box.hotline("report", "-i", SHARED / "corpus" / name, *UNNAMED, "-n", "--no-children", "-g", "none",
-                       "--no-group", "--no-branch-stack", "--show-total-period", "--sort", "comm,dso",
-                       "-t", "\t", "-w", "10,20,20,512,512").stdout
+    text = box.hotline("report", "-i", SHARED / "corpus" / name, *UNNAMED, "-n", "--no-children",
+                       "-g", "none", "--no-group", "--no-branch-stack", "--show-total-period",
+                       "--sort", "comm,dso", "-t", "\t", "-w", "10,20,20,512,512").stdout
     for line in text.splitlines():
         if heading := re.match(r"# Samples: .* of event '(.*)'", line):
             event = heading[1]

@@ -13,7 +13,8 @@ RECORDINGS = {
 def time_in_own_code(box, name):
     """Leaves out the loader and the exit, where the two tools name different things."""
     lines = box.perf("script", "-i", name, "-G", "--ns", "-F", "time,ip,sym").stdout.splitlines()
-    times = [line.split(":")[0].strip() for line in lines if line.split()[-1] in ("leaf", "twig", "mid", "rec")]
+    times = [line.split(":")[0].strip() for line in lines
+             if line.split()[-1] in ("leaf", "twig", "mid", "rec")]
     return f"{times[0]},{times[-1]}"
 
 

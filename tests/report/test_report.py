@@ -31,7 +31,8 @@ def by_symbol(box, *options):
 
 def test_self_and_total_are_the_programs(forks):
     rows = by_symbol(forks)
-    for name, own, total in [("leaf", 65, 65), ("twig", 20, 20), ("mid", 10, 70), ("top", 0, 90), ("main", 0, 100)]:
+    for name, own, total in [("leaf", 65, 65), ("twig", 20, 20), ("mid", 10, 70), ("top", 0, 90),
+                             ("main", 0, 100)]:
         assert rows[name]["self"]["percent"] == pytest.approx(own, abs=10)
         assert rows[name]["total"]["percent"] == pytest.approx(total, abs=10)
 
@@ -49,7 +50,8 @@ def test_inlined_functions_are_rows_and_calls_unless_turned_off(forks):
 
 def test_the_trust_summary_comes_first(forks):
     summary = report(forks).splitlines()[0]
-    named, whole = re.match(r"# Trust: ([\d.]+)% of samples named, ([\d.]+)% of stacks whole", summary).groups()
+    named, whole = re.match(r"# Trust: ([\d.]+)% of samples named, ([\d.]+)% of stacks whole",
+                            summary).groups()
     assert float(named) > 95 and float(whole) > 95 and "0 samples lost" in summary
 
 
@@ -59,7 +61,8 @@ def line_of(file, text):
 
 def test_lines_and_files(forks):
     loop = line_of("forks.c", "for (long step")
-    assert re.search(rf"%  forks.c:({loop}|{loop + 1})\n", report(forks, "-q", "--no-children", "-s", "srcline"))
+    assert re.search(rf"%  forks.c:({loop}|{loop + 1})\n",
+                     report(forks, "-q", "--no-children", "-s", "srcline"))
     assert event(forks, "--no-children", "-s", "srcfile")["rows"][0]["srcfile"] == str(PROGRAMS / "forks.c")
 
 
@@ -70,11 +73,13 @@ def test_calls_by_place(forks, key):
 
 
 def test_filters_keep_shares_of_the_whole(forks):
-    assert by_symbol(forks, "--no-children", "-S", "twig") == {"twig": by_symbol(forks, "--no-children")["twig"]}
+    unfiltered = by_symbol(forks, "--no-children")
+    assert by_symbol(forks, "--no-children", "-S", "twig") == {"twig": unfiltered["twig"]}
 
 
 def test_several_inputs_add_up(forks):
-    once, twice = by_symbol(forks, "-s", "host,sym"), by_symbol(forks, "-s", "host,sym", "perf.data", "perf.data")
+    once = by_symbol(forks, "-s", "host,sym")
+    twice = by_symbol(forks, "-s", "host,sym", "perf.data", "perf.data")
     assert twice["leaf"]["self"]["samples"] == 2 * once["leaf"]["self"]["samples"]
     assert twice["leaf"]["host"] == forks.run("uname", "-n").stdout.strip()
 
@@ -90,7 +95,8 @@ def test_running_and_waiting_are_one_table(box):
     assert both["nap"]["total"]["period"] > 0.25e9 and both["work"]["total"]["period"] > 0.07e9
     assert re.search(r"# Wall-clock time: [\d.]+ s running, [\d.]+ s waiting", report(box))
     assert by_symbol(box, "--waiting")["nap"]["total"]["period"] > 0.25e9
-    assert "nap" not in {name for name, row in by_symbol(box, "--running").items() if row["total"]["percent"] > 5}
+    assert "nap" not in {name for name, row in by_symbol(box, "--running").items()
+                         if row["total"]["percent"] > 5}
 
 
 def test_a_thread_name_stays_text(box):

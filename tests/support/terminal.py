@@ -12,7 +12,7 @@ PATIENCE_SECONDS = 60
 
 
 class Terminal:
-    """Use it in a `with`. Once hotline ends, the screen shows "status N" and whether the modes are as before."""
+    """Use it in a `with`. When hotline ends, the screen shows its status and the terminal's modes."""
 
     def __init__(self, box, *words, size=(80, 24), env=None, feed=None):
         self.box = box
@@ -36,7 +36,8 @@ class Terminal:
         self.folder.cleanup()
 
     def tmux(self, *words, **options):
-        return self.box.run(need("tmux"), "-u", "-S", Path(self.folder.name) / "socket", *words, **options).stdout
+        return self.box.run(need("tmux"), "-u", "-S", Path(self.folder.name) / "socket", *words,
+                            **options).stdout
 
     @property
     def pid(self):
