@@ -37,12 +37,22 @@ def recorders(bench: Bench) -> list[Recorder]:
     perf = Path(need("perf"))
     found = [like_perf("hotline", bench.hotline), like_perf("perf flat", perf),
              like_perf("perf fp", perf, "-g"), like_perf("perf dwarf", perf, "--call-graph", "dwarf")]
-    samply = [find("samply") or "samply", "record", "--save-only", "-o", "cost.json"]
+    samply = [*samply_setting(bench), find("samply") or "samply", "record", "--save-only", "-o", "cost.json"]
     if find("samply") and can_run(bench, [*samply, "true"]):
         found.append(Recorder("samply", lambda rate: [*samply, "-r", rate, "--"], writes_perf_data=False))
     else:
         bench.note("samply", "cannot record here")
     return found
+
+
+def samply_setting(bench: Bench) -> Command:
+    """samply asks for perf_event_paranoid at 1 or less even of root, to whom the setting does not apply.
+    In place of changing the machine's, show it that value in a mount namespace of its own."""
+    if os.geteuid() != 0:
+        return []
+    (bench.folder / "paranoid").write_text("1\n")
+    script = 'mount --bind paranoid /proc/sys/kernel/perf_event_paranoid && exec "$@"'
+    return ["unshare", "--mount", "sh", "-c", script, "-"]
 
 
 def can_run(bench: Bench, command: Command) -> bool:

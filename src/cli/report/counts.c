@@ -41,8 +41,10 @@ static struct hl_error *settle(struct hl_report_settings *settings, bool for_bro
 	settings->analysis.wants_lines = hl_table_settings_need_lines(table);
 
 	bool shows_graphs = !settings->json && table->style.graph.layout != HL_GRAPH_NONE;
-	settings->analysis.skip_stacks = !for_browser && !shows_graphs && !settings->json &&
-					 table->children == HL_CHOICE_NO && !sorts_by_parent(settings);
+	/* The trust summary needs the stacks even where the table does not. */
+	settings->analysis.skip_stacks = settings->quiet && !for_browser && !shows_graphs &&
+					 !settings->json && table->children == HL_CHOICE_NO &&
+					 !sorts_by_parent(settings);
 	return NULL;
 }
 

@@ -1,0 +1,21 @@
+"""The trust summary tells of the recording, whatever the report shows of it."""
+
+import re
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def recorded(module_box):
+    module_box.compile("chain", "chain.c")
+    for mode in ("dwarf", "fp", "none"):
+        module_box.hotline("record", "-e", "cpu-clock:u", "--call-graph", mode, "-o", mode, "./chain", 50)
+    return module_box
+
+
+@pytest.mark.parametrize("view", [[], ["-g", "none", "--no-children"], ["--sort", "comm"]])
+@pytest.mark.parametrize("mode, stacks", [("dwarf", r"(100|9\d)\.\d% of stacks whole"),
+                                          ("fp", "stacks unchecked"), ("none", "no stacks")])
+def test_every_view_says_the_same_of_the_stacks(recorded, view, mode, stacks):
+    summary = recorded.hotline("report", "-i", mode, *view).stdout.splitlines()[0]
+    assert re.fullmatch(rf"# Trust: \d+\.\d% of samples named, {stacks}.*, 0 samples lost", summary)
