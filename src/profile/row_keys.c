@@ -101,8 +101,12 @@ struct hl_error *hl_row_keys_context(struct hl_row_keys *keys, const struct hl_t
 		if (!key.parent && options->only_with_parent)
 			return NULL;
 	}
-	*out = hl_intern(&keys->contexts, &key, sizeof key);
+	/* Neighbouring tallies are mostly of one thread. */
+	bool is_as_before = hl_interner_count(&keys->contexts) &&
+			    !memcmp(hl_interner_key(&keys->contexts, keys->last_context), &key, sizeof key);
+	*out = is_as_before ? keys->last_context : hl_intern(&keys->contexts, &key, sizeof key);
 	HL_TRY_ALLOC(*out != HL_NO_ID);
+	keys->last_context = *out;
 	return NULL;
 }
 

@@ -15,6 +15,7 @@ struct hl_row_keys {
 	struct hl_interner codes;    /* of struct hl_code_key */
 
 	/* private */
+	uint32_t last_context;
 	uint32_t wanted; /* a bit for each sort key */
 	HL_MAP(const char *) thread_names;
 	HL_VEC(uint8_t) parent_verdicts; /* by function */

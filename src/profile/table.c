@@ -113,7 +113,8 @@ static struct hl_error *find_ending(struct counting *counting, hl_frame_id leaf,
 	if (!known->has_ending) {
 		known->ending.label = HL_NO_ID;
 		HL_TRY(hl_row_keys_sampled(&counting->keys, leaf, &known->ending.code));
-		HL_TRY(number_step(counting, &known->ending));
+		if (counting->table->contexts)
+			HL_TRY(number_step(counting, &known->ending));
 		known->has_ending = true;
 	}
 	*out = known->ending;

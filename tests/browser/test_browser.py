@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from support.environment import need_shared
 from support.terminal import Terminal
 
 TABLE = r"\? help$"
@@ -98,3 +99,8 @@ def test_text_on_a_terminal(forks, words, env):
     with Terminal(forks, "report", "-g", "none", "--percent-limit", 50, *words,
                   env={**env, "PAGER": "cat"}) as terminal:
         assert "[.] leaf" in terminal.wait_for("status 0")
+
+
+def test_a_table_of_branches_shows_both_ends(box):
+    with Terminal(box, "report", "-i", need_shared("corpus/quipper-branch-4.14.data")) as terminal:
+        terminal.wait_for(r"Source Symbol.*Target Symbol(.*\n)+.*0xffffffffb420a473.*0xffffffffb420a3e3")

@@ -97,7 +97,8 @@ static void draw_message(struct hl_browser *browser, struct hl_canvas *canvas)
 void hl_frame_draw(struct hl_browser *browser, const struct hl_screen *screen, struct hl_canvas *canvas)
 {
 	draw_title(browser, canvas);
-	draw_trust(browser, canvas);
+	if (browser->trust.samples)
+		draw_trust(browser, canvas);
 	draw_message(browser, canvas);
 	draw_foot(browser, screen, canvas);
 }

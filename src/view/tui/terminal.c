@@ -9,6 +9,7 @@
 
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
+#include <termcap.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -55,14 +56,22 @@ static void catch_signals(struct hl_terminal *terminal)
 	}
 }
 
+static int add_rescue_byte(int byte)
+{
+	size_t size = strlen(rescue.codes);
+	if (size + 1 < sizeof rescue.codes)
+		rescue.codes[size] = (char)byte;
+	return byte;
+}
+
 static void prepare_rescue(void)
 {
 	static const char *const capabilities[] = { "sgr0", "cnorm", "rmkx", "rmcup" };
-	size_t size = 0;
+	memset(rescue.codes, 0, sizeof rescue.codes);
 	for (size_t i = 0; i < HL_COUNT_OF(capabilities); i++) {
 		const char *code = tigetstr(capabilities[i]);
-		if (code && strlen(code) < sizeof rescue.codes - size)
-			size = (size_t)(stpcpy(rescue.codes + size, code) - rescue.codes);
+		if (code)
+			tputs(code, 1, add_rescue_byte);
 	}
 }
 

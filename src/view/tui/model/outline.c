@@ -35,7 +35,7 @@ static struct hl_error *load_key(struct hl_outline *outline, enum hl_sort_key ke
 {
 	HL_AUTO_OUT struct hl_out text = { 0 };
 	struct hl_outline_column column = { key };
-	bool varies = key == HL_SORT_DSO;
+	bool varies = key == HL_SORT_DSO || key == HL_SORT_SYMBOL_TO;
 	uint64_t first_hash = 0;
 	hl_vec_foreach (row, &outline->rows) {
 		text.size = 0;
@@ -73,8 +73,13 @@ struct hl_error *hl_outline_load(struct hl_outline *outline, struct hl_focus *fo
 			HL_TRY_ALLOC(hl_vec_push(&outline->rows, (struct hl_outline_row){ *row }));
 			outline->most_self = HL_MAX(outline->most_self, (*row)->costs->self.period);
 		}
-		for (uint32_t i = keys->count; i--;)
-			HL_TRY(load_key(outline, keys->items[i]));
+		/* A branch's target comes before the other columns. */
+		if (hl_sort_keys_have(keys, HL_SORT_SYMBOL_TO))
+			HL_TRY(load_key(outline, HL_SORT_SYMBOL_TO));
+		for (uint32_t i = keys->count; i--;) {
+			if (keys->items[i] != HL_SORT_SYMBOL_TO)
+				HL_TRY(load_key(outline, keys->items[i]));
+		}
 	}
 	return hl_outline_arrange(outline, focus);
 }

@@ -45,7 +45,7 @@ struct hl_outline {
 
 	const struct hl_table *table;
 	enum hl_sort_key main_key;
-	HL_VEC(struct hl_outline_column) columns;
+	HL_VEC(struct hl_outline_column) columns; /* the first is the last to give way on a narrow screen */
 	HL_VEC(struct hl_outline_line) lines;
 	size_t shown_rows;
 	struct hl_weight shown_self;

@@ -42,7 +42,8 @@ static struct hl_pen take_column(struct hl_pen *pen, const struct hl_outline_col
 				 enum hl_style style)
 {
 	size_t wanted = HL_MAX(column->width, strlen(hl_sort_key_heading(column->key)));
-	int width = (int)HL_MIN(wanted, (size_t)pen->canvas->width / 5 + 1) + GAP;
+	int most = pen->canvas->width / (column->key == HL_SORT_SYMBOL_TO ? 3 : 5) + 1;
+	int width = (int)HL_MIN(wanted, (size_t)most) + GAP;
 	struct hl_pen part =
 		hl_pen_take_last(pen, pen->end - pen->x - width >= MIN_NAME_WIDTH ? width : 0, style);
 	part.x = HL_MIN(part.x + GAP, part.end);
