@@ -1,5 +1,6 @@
 """Adding, listing, recording and deleting probes; and those that last for one run."""
 
+import os
 import re
 import select
 import signal
@@ -94,6 +95,14 @@ def test_hits_come_as_they_happen_and_the_probe_goes(box, program, ending):
             traced(box, "probe", "-l")
         assert not defined_probes(box, program)
     assert target.returncode == 3
+
+
+def test_a_reader_that_goes_away_leaves_no_probe(box, program):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with box.start(*with_tracefs(), HOTLINE, "probe", "-x", program, "nap", "--", program, stdout=writer):
+        os.close(writer)
+    assert not defined_probes(box, program)
 
 
 def test_latency(box, program):

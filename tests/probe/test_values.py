@@ -117,6 +117,40 @@ def test_link_time_optimisation_keeps_two_static_variables_apart(box):
     assert fields_of(watch(box, program, "one level", "two level").stdout) == ["level=1", "level=2"]
 
 
+def test_a_struct_that_another_file_defines(box):
+    (box / "user.c").write_text("struct secret; int use(struct secret *s) { return !s; }")
+    (box / "main.c").write_text("""struct secret { long pad; int key; } it = { 1, -9 };
+        int use(struct secret *); int main(void) { return use(&it); }""")
+    program = box.compile("opaque", box / "user.c", box / "main.c", flags=["-g"])
+    assert fields_of(watch(box, program, "use s->key it.pad").stdout) == ["key=-9 pad=1"]
+
+
+def test_a_function_that_gcc_splits_is_hit_once_for_each_call(box):
+    (box / "split.c").write_text("""#include <stdio.h>
+        volatile int sink;
+        int work(int x) {
+            if (__builtin_expect(x < 2, 1)) return 0;
+            for (int i = 0; i < x; i++) { fprintf(stderr, "%d %d", i, sink); fputs("a", stderr); sink += i; }
+            fprintf(stderr, "%d", sink); fputs("bc", stderr); fflush(stderr);
+            return sink;
+        }
+        int (*volatile indirect)(int) = work;
+        volatile int one = 1, two = 2;
+        int main(void) { work(one); work(two); indirect(3); return 0; }""")
+    program = box.compile("split", box / "split.c")
+    assert "work.part.0" in box.run(need("nm"), program).stdout
+    assert fields_of(watch(box, program, "work x").stdout) == ["x=1", "x=2", "x=3"]
+
+
+def test_a_copy_that_lacks_a_variable_gets_an_event_of_its_own(box):
+    (box / "copies.c").write_text("""volatile int sink;
+        static inline __attribute__((always_inline)) void note(int used, int unused) { sink = used; }
+        int main(int argc, char **argv) { note(argc, 5); note(sink + 1, argc * argc); return 0; }""")
+    result = watch(box, box.compile("copies", box / "copies.c"), "note unused")
+    assert parse_hits(result.stdout) == [("note", {"unused": "5"}), ("note_1", {})]
+    assert "'unused' is left out" in result.stderr
+
+
 def test_a_32_bit_program_gives_no_value_that_the_kernel_would_get_wrong(box):
     program = box.compile("values", VALUES, flags=["-m32", "-O0", "-g"])
     assert fields_of(watch(box, program, "scalars a e counter").stdout) == ["a=-42 e=-7 counter=77"]
