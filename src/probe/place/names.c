@@ -104,8 +104,9 @@ bool hl_path_matches(const char *pattern, const char *path)
 		pattern += 2;
 	while (fnmatch(pattern, path, FNM_PATHNAME) != 0) {
 		path = strchr(path, '/');
-		if (!path++)
+		if (!path)
 			return false;
+		path++;
 	}
 	return true;
 }

@@ -3,8 +3,9 @@
 
 #include "probe/value/location.h"
 
-/* At a function's first instruction, DWARF may omit a parameter, or give the place that it will be stored in
- * later. Replaces `location` with the place that the caller put it in, or with none if that is not certain.
+/* At a function's first instruction, DWARF may not cover a parameter yet, or give the place that it will be
+ * stored in later. Replaces `location` with the place that the caller put it in, or with none if that is not
+ * certain.
  */
 struct hl_error *hl_abi_locate_parameter(struct hl_probe_target *target, const struct hl_site *site,
 					 Dwarf_Die *parameter, struct hl_location *location) HL_MUST_USE;

@@ -187,7 +187,9 @@ struct hl_error *hl_variable_locate(struct hl_probe_target *target, const struct
 	bool is_passed = variable->is_parameter && hl_site_function(site) == hl_site_subprogram(site) &&
 			 hl_site_is_at_entry(site);
 	bool is_fixed = has_fixed_place(site, &variable->die, out);
-	if (is_passed && (is_fixed || !out->count))
+	/* A list may begin just after the entry. With no list at all, callers may not even pass the value. */
+	bool begins_later = !out->count && dwarf_hasattr(&variable->die, DW_AT_location);
+	if (is_passed && (is_fixed || begins_later))
 		HL_TRY(hl_abi_locate_parameter(target, site, &variable->die, out));
 	else if (is_fixed && hl_site_is_in_prologue(site))
 		return beyond_reach("it is in a frame that is not yet built", out);
