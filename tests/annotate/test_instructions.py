@@ -137,11 +137,12 @@ def test_all_of_libc_agrees_with_objdump(box):
 def test_syntax_and_bytes_that_do_not_decode(box):
     binary = assemble(box, "x86_64", "ld.lld", function(
         "subject", "vpaddd %zmm1, %zmm2, %zmm3\n.byte 0x06\nsetne %al\ncall *abs@GOTPCREL(%rip)\n"
-                   "jg .+3\nlock incl (%rdi)\n.byte 0x0f"))
+                   "jg .+3\nlock incl (%rdi)\nmovsd (%rdi), %xmm0\n.byte 0x0f"))
     att = annotate_first(box, binary, "subject")
     assert [each.text for each in att[:3]] == ["vpaddd %zmm1, %zmm2, %zmm3", ".byte 0x06", "setne %al"]
     assert re.fullmatch(r"callq? \*0x\w+\(%rip\) # \w+ <abs@got>", att[3].text)
-    assert att[4].text.startswith("jg ") and "<subject+0x" in att[4].text and att[-1].text == ".byte 0x0f"
+    assert att[4].text.startswith("jg ") and "<subject+0x" in att[4].text
+    assert [each.text for each in att[-2:]] == ["movsd (%rdi), %xmm0", ".byte 0x0f"]
     assert annotate_first(box, binary, "subject", "-M", "intel")[0].text == "vpaddd zmm3, zmm2, zmm1"
     assert ": 62 f1 6d 48 fe d9 " in box.hotline("annotate", "--asm-raw").stdout
 

@@ -117,7 +117,8 @@ def test_libdw_reads_a_package_if_it_is_new_enough(box):
     assert re.search(r"long\s+ms", box.hotline(*question, env=libraries).stdout)
 
 
-@pytest.mark.parametrize("change", ["objcopy --compress-debug-sections=zstd chain", "dwz -m shared chain twin"])
+@pytest.mark.parametrize("change", ["objcopy --compress-debug-sections=zstd chain",
+                                    "dwz -m shared chain twin"])
 def test_libdw_is_given_what_it_cannot_find_itself(box, change):
     shutil.copy(box.compile("chain", "chain.c"), box / "twin")
     box.run(*change.split())

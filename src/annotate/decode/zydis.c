@@ -1,4 +1,4 @@
-/* x86. Capstone 4 misreads one instruction in 250 of libc, most of them AVX-512; Zydis none. */
+/* x86. Capstone 4 misreads one instruction in 250 of libc; Zydis misreads none. */
 #include <Zydis/Zydis.h>
 #include <elf.h>
 
@@ -11,7 +11,7 @@
 	X(ZydisDecoderDecodeFull)    \
 	X(ZydisFormatterInit)        \
 	X(ZydisFormatterSetProperty) \
-	X(ZydisFormatterFormatInstruction) X(ZydisCalcAbsoluteAddress)
+	X(ZydisFormatterFormatInstruction) X(ZydisCalcAbsoluteAddress) X(ZydisMnemonicGetString)
 HL_DYNLIB_DEFINE(libzydis, HL_SONAME_ZYDIS, ZYDIS_FUNCTIONS)
 
 struct zydis {
@@ -100,6 +100,25 @@ static void respell_condition(const ZydisDecodedInstruction *instruction, char *
 	}
 }
 
+/* Zydis adds the size of a memory operand even where the mnemonic gives it, as in "movsdq". Among vector
+ * instructions, only a conversion from an integer needs it. */
+static void drop_vector_suffix(const struct zydis *zydis, const ZydisDecodedInstruction *instruction,
+			       const ZydisDecodedOperand *operands, char *text)
+{
+	bool is_vector = false;
+	for (size_t i = 0; i < instruction->operand_count_visible; i++)
+		is_vector |= operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+			     operands[i].reg.value >= ZYDIS_REGISTER_MM0 &&
+			     operands[i].reg.value <= ZYDIS_REGISTER_ZMM31;
+	const char *mnemonic =
+		is_vector ? zydis->library.ZydisMnemonicGetString(instruction->mnemonic) : NULL;
+	if (!mnemonic || strstr(mnemonic, "si2") || !hl_starts_with(text, mnemonic))
+		return;
+	char *suffix = text + strlen(mnemonic);
+	if (*suffix && strchr("bwlq", *suffix))
+		memmove(suffix, suffix + 1, strlen(suffix));
+}
+
 static bool decode(struct hl_disassembler *base, struct hl_bytes code, uint64_t address,
 		   enum hl_code_kind kind, struct hl_decoded *out)
 {
@@ -119,6 +138,7 @@ static bool decode(struct hl_disassembler *base, struct hl_bytes code, uint64_t 
 	out->size = instruction.length;
 	out->flow = flow_of(&instruction);
 	respell_condition(&instruction, out->text);
+	drop_vector_suffix(zydis, &instruction, operands, out->text);
 	find_reference(zydis, &instruction, operands, address, out);
 	if (out->flow == HL_FLOW_JUMP || out->flow == HL_FLOW_CALL)
 		edit_branch(zydis, out);

@@ -149,16 +149,15 @@ static struct hl_error *answer_input(struct symbolizer *symbolizer)
 	HL_TRY_ALLOC(buffer);
 	for (size_t kept = 0; kept < MAX_LINE_SIZE;) {
 		hl_error_destroy(hl_out_flush(out)); /* a failure sticks, and is reported at the end */
-		ssize_t got =
-			out->os_error
-				? 0
-				: TEMP_FAILURE_RETRY(read(STDIN_FILENO, buffer + kept, MAX_LINE_SIZE - kept));
+		if (out->os_error)
+			return NULL;
+		ssize_t got = TEMP_FAILURE_RETRY(read(STDIN_FILENO, buffer + kept, MAX_LINE_SIZE - kept));
 		if (got < 0)
 			return hl_error_os(errno, "standard input");
 		char *end = buffer + kept + got;
 		*end = 0;
 		if (!got)
-			return out->os_error ? NULL : answer_line(symbolizer, buffer);
+			return answer_line(symbolizer, buffer);
 		char *line = buffer;
 		for (char *stop; (stop = line + strcspn(line, "\r\n")) < end; line = stop + 1) {
 			*stop = 0;
