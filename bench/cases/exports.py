@@ -36,7 +36,7 @@ document.body.replaceChildren(`figures ${JSON.stringify(figures)}`);
 def write_large_profile(path: Path) -> None:
     """Script text whose stacks share their outer frames, as a real program's do."""
     chance = random.Random(1)
-    stacks = [(0, 1, 2)]
+    stacks: list[tuple[int, ...]] = [(0, 1, 2)]
     known = set(stacks)
     while len(stacks) < STACKS:
         parent = chance.choice(stacks)

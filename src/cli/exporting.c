@@ -97,11 +97,28 @@ static struct hl_error *read_inputs(struct hl_analysis *analysis, const struct h
 	return NULL;
 }
 
+static bool has_samples(const struct hl_section *measure, const struct hl_profile *profile)
+{
+	for (uint32_t i = 0; i < measure->event_count; i++) {
+		if (profile->events.items[measure->events[i]].total.samples)
+			return true;
+	}
+	return false;
+}
+
 static struct hl_error *choose_measures(struct hl_cli *cli, const struct hl_profile *profile,
 					const char *event, const struct hl_export_format *format,
 					struct hl_sections *measures)
 {
 	HL_TRY(hl_measures_find(profile, event, measures));
+	size_t kept = 0;
+	hl_vec_foreach (measure, &measures->list) {
+		if (has_samples(measure, profile))
+			measures->list.items[kept++] = *measure;
+	}
+	measures->list.count = kept;
+	if (!kept)
+		return hl_error_new(HL_NOT_FOUND, "no samples pass the filters");
 	if (format->has_one_measure && measures->list.count > 1) {
 		hl_console_notice(&cli->console, "Showing %s. --event chooses another, such as %s.",
 				  measures->list.items[0].name, measures->list.items[1].name);

@@ -31,13 +31,10 @@ static void pprof_deinit(struct pprof *pprof)
  * soon follow, which text does not hold. */
 bool hl_looks_like_pprof(struct hl_bytes start)
 {
-	enum { WIRE_TYPE_BITS = 3, LAST_FIELD = 15, BYTES_TO_JUDGE = 24 };
-	if (!start.size)
-		return false;
-	unsigned field = start.data[0] >> WIRE_TYPE_BITS;
-	unsigned wire_type = start.data[0] & ((1u << WIRE_TYPE_BITS) - 1);
-	if (!field || field > LAST_FIELD ||
-	    (wire_type != PROTOBUF_C_WIRE_TYPE_VARINT && wire_type != PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED))
+	/* Those of its six lists, its time, its period's type and its period. */
+	static const uint8_t first_tags[] = { 0x0a, 0x12, 0x1a, 0x22, 0x2a, 0x32, 0x48, 0x5a, 0x60 };
+	enum { BYTES_TO_JUDGE = 24 };
+	if (!start.size || !memchr(first_tags, start.data[0], sizeof first_tags))
 		return false;
 	for (size_t i = 0; i < HL_MIN(start.size, BYTES_TO_JUDGE); i++) {
 		if (start.data[i] < '\t')

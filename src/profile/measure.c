@@ -17,8 +17,7 @@ static bool is_same_event(const char *a, const char *b)
 
 static struct hl_error *split_groups(const struct hl_profile *profile, struct hl_sections *measures)
 {
-	__auto_type sections = measures->list;
-	HL_AUTO_FREE struct hl_section *old_items = sections.items;
+	HL_AUTO_VEC __typeof__(measures->list) sections = measures->list;
 	memset(&measures->list, 0, sizeof measures->list);
 	hl_vec_foreach (section, &sections) {
 		if (section->kind != HL_SECTION_GROUP) {
@@ -28,7 +27,8 @@ static struct hl_error *split_groups(const struct hl_profile *profile, struct hl
 		for (uint32_t i = 0; i < section->event_count; i++) {
 			const struct hl_profile_event *event = &profile->events.items[section->events[i]];
 			struct hl_section member = { HL_SECTION_EVENT, event->name, &section->events[i], 1 };
-			HL_TRY_ALLOC(!event->total.samples || hl_vec_push(&measures->list, member));
+			bool is_sampled = event->total.samples || event->dropped.samples;
+			HL_TRY_ALLOC(!is_sampled || hl_vec_push(&measures->list, member));
 		}
 	}
 	return NULL;

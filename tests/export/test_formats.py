@@ -61,6 +61,10 @@ def test_filters_are_the_reports(box, stacks, words):
     assert total < sum(stacks.values()) or "--dsos" in words
 
 
+def test_filters_that_leave_nothing(box):
+    assert "no samples pass" in box.hotline("export", "-o", "none.svg", "--comms", "nobody", status=1).stderr
+
+
 def test_root_names_the_thread(box):
     assert {stack[0] for stack in folded(box, "--root", "comm") if "third" in stack} == {"helper"}
 
