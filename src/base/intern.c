@@ -45,6 +45,14 @@ static bool grow(struct hl_interner *interner)
 	return true;
 }
 
+uint32_t hl_interner_append(struct hl_interner *interner, const void *key, size_t size)
+{
+	if (size >= UINT32_MAX || interner->keys.count >= HL_NO_ID - 1)
+		return HL_NO_ID;
+	struct hl_interned copy = { hl_arena_copy(&interner->arena, key, size), (uint32_t)size };
+	return copy.data && hl_vec_push(&interner->keys, copy) ? hl_interner_count(interner) - 1 : HL_NO_ID;
+}
+
 uint32_t hl_intern(struct hl_interner *interner, const void *key, size_t size)
 {
 	if (HL_UNLIKELY(interner->keys.count >= interner->capacity / 2) && !grow(interner))
@@ -54,13 +62,10 @@ uint32_t hl_intern(struct hl_interner *interner, const void *key, size_t size)
 	if (HL_LIKELY(slot->id_plus_one))
 		return slot->id_plus_one - 1;
 
-	if (size >= UINT32_MAX || interner->keys.count >= HL_NO_ID - 1)
-		return HL_NO_ID;
-	struct hl_interned copy = { hl_arena_copy(&interner->arena, key, size), (uint32_t)size };
-	if (!copy.data || !hl_vec_push(&interner->keys, copy))
-		return HL_NO_ID;
-	*slot = (struct hl_intern_slot){ hash, hl_interner_count(interner) };
-	return slot->id_plus_one - 1;
+	uint32_t id = hl_interner_append(interner, key, size);
+	if (id != HL_NO_ID)
+		*slot = (struct hl_intern_slot){ hash, id + 1 };
+	return id;
 }
 
 uint32_t hl_interner_find(const struct hl_interner *interner, const void *key, size_t size)

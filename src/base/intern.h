@@ -23,6 +23,8 @@ struct hl_interner {
 
 /* The key's number, which equals the previous count if the key is new. HL_NO_ID if memory runs out. */
 uint32_t hl_intern(struct hl_interner *interner, const void *key, size_t size) HL_MUST_USE;
+/* Numbers a key without indexing it, for a caller that finds it again by other means. */
+uint32_t hl_interner_append(struct hl_interner *interner, const void *key, size_t size) HL_MUST_USE;
 /* The key's number, or HL_NO_ID if it was never interned. */
 uint32_t hl_interner_find(const struct hl_interner *interner, const void *key, size_t size);
 /* The one stored copy of `text`, so that equal strings are equal pointers. NULL if memory runs out. */

@@ -2,9 +2,10 @@
 
 #include "base/map.h"
 
-/* A tally's identity. Strings are numbers in the counter's `strings`, plus one; 0 is none. */
-struct tally_key {
-	uint32_t event, stack, stack_end;
+/* All of a tally's identity but its stack. Strings are numbers in the counter's `strings`, plus one; 0 is
+ * none. */
+struct context_key {
+	uint32_t event, stack_end;
 	uint32_t pid, tid, cpu;
 	uint32_t comm, cgroup, host, trace;
 	uint32_t unnamed_thread; /* keeps threads apart until their names are known */
@@ -15,12 +16,22 @@ struct unnamed_tally {
 	const char *const *first_comm;
 };
 
+/* A stack is nearly always seen again in its first context, so that one is kept beside it. In a large
+ * profile each table that a hit touches is a cache miss. */
+struct known_stack {
+	uint32_t id, first_context;
+	uint32_t first_tally; /* plus one; 0 for a stack that is new */
+};
+
+typedef HL_VEC(struct known_stack) known_stacks;
+
 struct hl_profile_counter {
-	struct hl_interner keys, strings;
-	/* Shortcuts past the interners, holding numbers plus one. A stack is nearly always seen again in
-	 * the same thread and event, and a stack of one frame needs no hashing. */
-	HL_VEC(uint32_t) latest_tally; /* by stack */
-	HL_VEC(uint32_t) lone_stack;   /* by frame */
+	struct hl_interner contexts, strings;
+	struct context_key latest_key;
+	uint32_t latest_context;
+	known_stacks by_stack;
+	known_stacks by_lone_frame;	/* a stack of one frame needs no hashing */
+	HL_MAP(uint32_t) later_tallies; /* by (context, stack); plus one */
 	uint32_t unnamed_thread_count;
 
 	/* For the current input. */
@@ -54,10 +65,11 @@ void hl_profile_destroy(struct hl_profile *profile)
 	struct hl_profile_counter *counter = profile->counter;
 	if (counter) {
 		forget_input(counter);
-		hl_interner_deinit(&counter->keys);
+		hl_interner_deinit(&counter->contexts);
 		hl_interner_deinit(&counter->strings);
-		hl_vec_deinit(&counter->latest_tally);
-		hl_vec_deinit(&counter->lone_stack);
+		hl_vec_deinit(&counter->by_stack);
+		hl_vec_deinit(&counter->by_lone_frame);
+		hl_map_deinit(&counter->later_tallies);
 		free(counter);
 	}
 	hl_vec_deinit(&profile->events);
@@ -148,7 +160,7 @@ static inline struct hl_error *event_of(struct hl_profile *profile, const struct
 	return NULL;
 }
 
-/* False if memory runs out, as for the two below. */
+/* False if memory runs out, as for the next. */
 static inline bool number_string(struct hl_profile_counter *counter, const char *text, uint32_t *out)
 {
 	if (!text)
@@ -167,36 +179,18 @@ static bool number_unnamed_thread(struct hl_profile_counter *counter, const stru
 	return number && (*out = *number);
 }
 
-static inline bool number_stack(struct hl_profile *profile, const struct hl_hit *hit, uint32_t *out)
-{
-	if (hit->stack.depth > 1) {
-		*out = hl_intern(&profile->stacks, hit->stack.frames, hit->stack.depth * sizeof(hl_frame_id));
-		return *out != HL_NO_ID;
-	}
-	struct hl_profile_counter *counter = profile->counter;
-	if (hit->leaf >= counter->lone_stack.count &&
-	    !hl_vec_resize(&counter->lone_stack, (size_t)hit->leaf + 1))
-		return false;
-	uint32_t *number = &counter->lone_stack.items[hit->leaf];
-	if (!*number)
-		*number = hl_intern(&profile->stacks, &hit->leaf, sizeof hit->leaf) + 1;
-	*out = *number - 1;
-	return *number;
-}
-
 static inline struct hl_error *make_key(struct hl_profile *profile, const struct hl_hit *hit,
-					struct tally_key *key)
+					struct context_key *key)
 {
 	struct hl_profile_counter *counter = profile->counter;
 	unsigned dimensions = profile->dimensions;
-	*key = (struct tally_key){
+	*key = (struct context_key){
 		.stack_end = hit->stack_end,
 		.pid = dimensions & HL_BY_PID ? hit->sample->pid : 0,
 		.tid = dimensions & HL_BY_TID ? hit->sample->tid : 0,
 		.cpu = dimensions & HL_BY_CPU ? hit->sample->cpu : 0,
 	};
 	HL_TRY(event_of(profile, hit, &key->event));
-	HL_TRY_ALLOC(number_stack(profile, hit, &key->stack));
 	if (dimensions & HL_BY_COMM)
 		HL_TRY_ALLOC(number_string(counter, hit->comm, &key->comm) &&
 			     (!hit->first_comm || number_unnamed_thread(counter, hit, &key->unnamed_thread)));
@@ -214,16 +208,45 @@ static const char *string_at(const struct hl_profile_counter *counter, uint32_t 
 	return number ? hl_interner_key(&counter->strings, number - 1) : NULL;
 }
 
-static struct hl_error *find_tally(struct hl_profile *profile, const struct hl_hit *hit,
-				   const struct tally_key *key, uint32_t *out)
+/* HL_NO_ID if memory runs out. */
+static inline uint32_t number_context(struct hl_profile_counter *counter, const struct context_key *key)
+{
+	if (!hl_interner_count(&counter->contexts) || memcmp(key, &counter->latest_key, sizeof *key) != 0) {
+		counter->latest_key = *key;
+		counter->latest_context = hl_intern(&counter->contexts, key, sizeof *key);
+	}
+	return counter->latest_context;
+}
+
+/* These two give NULL if memory runs out. */
+static inline struct known_stack *known_at(known_stacks *stacks, uint32_t index)
+{
+	return index < stacks->count || hl_vec_resize(stacks, (size_t)index + 1) ? &stacks->items[index]
+										 : NULL;
+}
+
+static inline struct known_stack *find_stack(struct hl_profile *profile, const struct hl_hit *hit)
 {
 	struct hl_profile_counter *counter = profile->counter;
-	HL_TRY_ALLOC(hl_vec_reserve(&profile->tallies, profile->tallies.count + 1));
-	*out = hl_intern(&counter->keys, key, sizeof *key);
-	HL_TRY_ALLOC(*out != HL_NO_ID);
-	if (*out < profile->tallies.count)
-		return NULL;
-	profile->tallies.items[profile->tallies.count++] = (struct hl_tally){
+	if (hit->stack.depth <= 1) {
+		struct known_stack *lone = known_at(&counter->by_lone_frame, hit->leaf);
+		if (lone && !lone->first_tally)
+			lone->id = hl_interner_append(&profile->stacks, &hit->leaf, sizeof hit->leaf);
+		return lone && lone->id != HL_NO_ID ? lone : NULL;
+	}
+	uint32_t id = hl_intern(&profile->stacks, hit->stack.frames, hit->stack.depth * sizeof(hl_frame_id));
+	struct known_stack *stack = id == HL_NO_ID ? NULL : known_at(&counter->by_stack, id);
+	if (stack)
+		stack->id = id;
+	return stack;
+}
+
+/* Sets `*number` to the new tally's index plus one. */
+static struct hl_error *add_tally(struct hl_profile *profile, const struct hl_hit *hit,
+				  const struct context_key *key, uint32_t stack, uint32_t *number)
+{
+	struct hl_profile_counter *counter = profile->counter;
+	struct hl_tally tally = {
 		.event = key->event,
 		.pid = key->pid,
 		.tid = key->tid,
@@ -232,27 +255,34 @@ static struct hl_error *find_tally(struct hl_profile *profile, const struct hl_h
 		.cgroup = string_at(counter, key->cgroup),
 		.host = string_at(counter, key->host),
 		.trace = string_at(counter, key->trace),
-		.stack = key->stack,
+		.stack = stack,
 		.stack_end = key->stack_end,
 	};
+	HL_TRY_ALLOC(hl_vec_push(&profile->tallies, tally));
+	*number = (uint32_t)profile->tallies.count;
 	if (key->unnamed_thread)
-		HL_TRY_ALLOC(hl_vec_push(&counter->unnamed, (struct unnamed_tally){ *out, hit->first_comm }));
+		HL_TRY_ALLOC(hl_vec_push(&counter->unnamed,
+					 (struct unnamed_tally){ *number - 1, hit->first_comm }));
 	return NULL;
 }
 
 struct hl_error *hl_profile_add(struct hl_profile *profile, const struct hl_hit *hit, uint32_t *tally)
 {
-	struct hl_profile_counter *counter = profile->counter;
-	struct tally_key key;
+	struct context_key key;
 	HL_TRY(make_key(profile, hit, &key));
-	if (key.stack >= counter->latest_tally.count)
-		HL_TRY_ALLOC(hl_vec_resize(&counter->latest_tally, (size_t)key.stack + 1));
-	uint32_t index = counter->latest_tally.items[key.stack] - 1;
-	if (index == HL_NO_ID || memcmp(hl_interner_key(&counter->keys, index), &key, sizeof key) != 0) {
-		HL_TRY(find_tally(profile, hit, &key, &index));
-		counter->latest_tally.items[key.stack] = index + 1;
-	}
+	uint32_t context = number_context(profile->counter, &key);
+	struct known_stack *stack = find_stack(profile, hit);
+	HL_TRY_ALLOC(context != HL_NO_ID && stack);
+	if (!stack->first_tally)
+		stack->first_context = context;
+	uint32_t *number = stack->first_context == context ? &stack->first_tally
+							   : hl_map_insert(&profile->counter->later_tallies,
+									   hl_pair_key(context, stack->id));
+	HL_TRY_ALLOC(number);
+	if (!*number)
+		HL_TRY(add_tally(profile, hit, &key, stack->id, number));
 
+	uint32_t index = *number - 1;
 	struct hl_weight weight = { 1 + hit->repeats, hit->period };
 	hl_weight_add(&profile->tallies.items[index].weight, weight);
 	hl_weight_add(&profile->events.items[key.event].total, weight);

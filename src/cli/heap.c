@@ -1,0 +1,33 @@
+/* A report lives for tens of milliseconds and reads its tables at random. With malloc's defaults a third of
+ * that goes to page faults and TLB misses, so the heap is kept in one piece and put on huge pages. */
+#include "cli/heap.h"
+
+#include <malloc.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/compiler.h"
+
+enum {
+	HUGE_PAGE_SIZE = 2 << 20,
+	HEAP_STEP = 64 << 20, /* only address space, until it is touched */
+	/* Larger arrays get mappings of their own, which grow without a copy and are given back when freed.
+	 */
+	LARGEST_IN_HEAP = 4 << 20,
+};
+
+void hl_prepare_heap(void)
+{
+	mallopt(M_TOP_PAD, HEAP_STEP);
+	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);
+	mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
+
+	char *start = sbrk(0);
+	void *volatile first_step = malloc(HUGE_PAGE_SIZE);
+	free(first_step);
+	char *end = sbrk(0);
+	start += -(uintptr_t)start % HUGE_PAGE_SIZE;
+	if (end > start)
+		madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
+}
