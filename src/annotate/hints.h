@@ -2,7 +2,7 @@
  * addresses, and on ARM which instruction set is in use where. */
 #pragma once
 
-#include "annotate/decode/disassembler.h"
+#include "arch/decode/disassembler.h"
 #include "base/vec.h"
 #include "binary/elf/elf.h"
 

@@ -1,8 +1,8 @@
 /* One function's instructions, with their costs, their targets and the source that they came from. */
 #pragma once
 
-#include "annotate/decode/flow.h"
 #include "annotate/sources.h"
+#include "arch/decode/flow.h"
 
 /* A target is an address, and it is inside the function or not. */
 enum hl_target_kind {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "binary/cfi/tables.h"
 #include "binary/dwarf/dwarf.h"
+#include "binary/elf/bounds.h"
 #include "binary/elf/plt.h"
 #include "binary/elf/relocatable.h"
 #include "binary/elf/symtab.h"
@@ -258,16 +259,19 @@ static bool find_unwind_entry(struct hl_object *object, uint64_t address, struct
 }
 
 /* In a stripped file, the static functions that follow a label have no symbols to end it. So it ends with
- * its own unwind entry, or else where the next one begins. */
+ * its own unwind entry; or else with its last instruction, or where the next entry begins. */
 static uint32_t measure_label(struct hl_object *object, const struct hl_table_symbol *label)
 {
 	struct hl_table_symbol entry;
 	if (find_unwind_entry(object, label->start, &entry))
 		return (uint32_t)HL_MIN(label->size, entry.start + entry.size - label->start);
-	for (uint32_t size = 1; size < HL_MIN(label->size, MAX_LABEL_PROBED); size += LABEL_PROBE_STEP)
+	uint32_t room = label->size;
+	if (object->image->status.is_stripped)
+		room = hl_elf_reachable_size(object->elf, (struct hl_elf_vaddr){ label->start }, room);
+	for (uint32_t size = 1; size < HL_MIN(room, MAX_LABEL_PROBED); size += LABEL_PROBE_STEP)
 		if (find_unwind_entry(object, label->start + size, &entry))
 			return (uint32_t)HL_MIN(size, entry.start - label->start);
-	return label->size;
+	return room;
 }
 
 static uint32_t size_of(struct hl_object *object, const struct hl_table_symbol *symbol)
@@ -276,6 +280,21 @@ static uint32_t size_of(struct hl_object *object, const struct hl_table_symbol *
 	if (size && !*size)
 		*size = measure_label(object, symbol);
 	return size ? *size : symbol->size;
+}
+
+/* The code that a signal handler returns to is a static function, so a stripped libc has no name for it. */
+static bool find_nameless(struct hl_object *object, struct hl_elf_vaddr vaddr, struct hl_table_symbol *out)
+{
+	struct hl_cfi_row row;
+	if (find_unwind_entry(object, vaddr.v, out)) {
+		if (hl_unwind_tables_row(object->unwind_tables, vaddr, &row) != HL_CFI_FOUND ||
+		    !row.is_signal_frame)
+			return true;
+	} else if (!hl_elf_find_sigreturn(object->elf, vaddr, out)) {
+		return false;
+	}
+	out->name = "[signal frame]";
+	return true;
 }
 
 static bool find_function(struct hl_object *object, struct hl_elf_vaddr vaddr, struct hl_table_symbol *out)
@@ -289,14 +308,7 @@ static bool find_function(struct hl_object *object, struct hl_elf_vaddr vaddr, s
 		if (vaddr.v - out->start < out->size)
 			return true;
 	}
-	if (!find_unwind_entry(object, vaddr.v, out))
-		return false;
-	/* The code that a signal handler returns to is a static function, so a stripped libc has no name for
-	 * it. */
-	struct hl_cfi_row row;
-	if (hl_unwind_tables_row(object->unwind_tables, vaddr, &row) == HL_CFI_FOUND && row.is_signal_frame)
-		out->name = "[signal frame]";
-	return true;
+	return find_nameless(object, vaddr, out);
 }
 
 static bool publish(struct hl_object *object, const struct hl_table_symbol *symbol, struct hl_symbol *out)

@@ -75,6 +75,19 @@ def test_a_label_does_not_take_the_function_after_it(box, awkward):
         "bare_label", None, "framed_label", None]
 
 
+@pytest.mark.parametrize("target, body", [
+    ("x86_64-linux-gnu", "jz 1f; ret; 1: jmp 2f; nop; 2: last: ret"),
+    ("aarch64-linux-gnu", "cbz x0, 1f; ret; 1: nop; last: b hidden"),
+])
+def test_a_label_ends_with_its_code_where_nothing_has_unwind_entries(box, target, body):
+    (box / "bare.s").write_text(f".globl label\nlabel: {body}\nhidden: ret\n".replace(";", "\n"))
+    flags = ("-target", target, "-fuse-ld=lld", "-shared", "-nostdlib")
+    library = box.compile("bare.so", box / "bare.s", flags=flags, compiler="clang")
+    at = addresses_of(box, library)
+    box.run(need("llvm-strip"), library)
+    assert functions_at(box, library, at["label"], at["last"], at["hidden"]) == ["label", "label", None]
+
+
 def test_a_nameless_function_is_one_row(box, awkward):
     _, stripped, at = awkward
     start = at["after_bare_label"]
@@ -136,13 +149,14 @@ def test_a_cold_part_has_one_name_in_every_view(box):
         assert list(found) == ["split.cold"], view
 
 
-def test_the_signal_frame_of_a_stripped_libc(box):
-    libc = (box / box.run("gcc", "-print-file-name=libc.so.6").stdout.strip()).resolve()
+@pytest.mark.parametrize("name", ["libc.so.6", "ld-musl-x86_64.so.1"])
+def test_the_signal_frame_of_a_stripped_libc(box, name):
+    libc = (box / box.run("gcc", f"-print-file-name={name}").stdout.strip()).resolve()
     sigreturn = libc.read_bytes().index(bytes.fromhex("48c7c00f0000000f05"))
     (box / "root").mkdir()
     shutil.copy(libc, box / "root/libc")
-    MadeUp().map("/libc").hit(BASE + sigreturn).write(box)
-    assert names(box, "--symfs", "root") == ["[signal frame]"]
+    MadeUp().map("/libc").hit(BASE + sigreturn - 1, BASE + sigreturn, BASE + sigreturn + 7).write(box)
+    assert names(box, "--symfs", "root") == ["[signal frame]"] * 3
 
 
 def test_the_vdsos_static_function_takes_the_name_that_jumps_to_it(box):

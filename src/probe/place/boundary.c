@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "annotate/decode/disassembler.h"
+#include "arch/decode/disassembler.h"
 
 enum { LONGEST_INSTRUCTION = 16 };
 

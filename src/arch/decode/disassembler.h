@@ -1,7 +1,7 @@
 /* Machine code to text and targets, for any of our CPUs on any host. */
 #pragma once
 
-#include "annotate/decode/flow.h"
+#include "arch/decode/flow.h"
 #include "base/cursor.h"
 #include "base/error.h"
 

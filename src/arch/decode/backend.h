@@ -1,7 +1,7 @@
 /* What a disassembly library must offer. */
 #pragma once
 
-#include "annotate/decode/disassembler.h"
+#include "arch/decode/disassembler.h"
 
 /* The first member of a backend's own struct, which is freed with free(). */
 struct hl_disassembler {

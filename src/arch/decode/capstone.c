@@ -5,7 +5,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "annotate/decode/backend.h"
+#include "arch/decode/backend.h"
 #include "base/dynlib.h"
 #include "base/text.h"
 

@@ -1,7 +1,7 @@
 #include <elf.h>
 #include <stdio.h>
 
-#include "annotate/decode/backend.h"
+#include "arch/decode/backend.h"
 
 struct hl_error *hl_disassembler_create(struct hl_disassembler_spec spec, struct hl_disassembler **out)
 {

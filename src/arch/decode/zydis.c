@@ -2,7 +2,7 @@
 #include <Zydis/Zydis.h>
 #include <elf.h>
 
-#include "annotate/decode/backend.h"
+#include "arch/decode/backend.h"
 #include "base/dynlib.h"
 #include "base/text.h"
 
