@@ -20,14 +20,23 @@ static struct hl_error *offer(const struct walk *walk, enum hl_store_kind kind, 
 		       : NULL;
 }
 
+/* Reading DWARF patches the mapped file, so this maps it afresh. */
+static struct hl_error *offer_elf(const struct walk *walk, enum hl_store_kind kind, struct hl_build_id id,
+				  const struct hl_elf *elf)
+{
+	HL_OWNED(hl_elf) *untouched = NULL;
+	if (walk->image->info.kind != HL_IMAGE_VDSO || kind == HL_STORE_DEBUG)
+		HL_TRY(hl_elf_open(hl_elf_info(elf)->path, &untouched));
+	return offer(walk, kind, id, hl_elf_info(untouched ?: elf)->bytes);
+}
+
 static struct hl_error *offer_companion(void *context, const struct hl_elf *elf, const char *split_name)
 {
 	const struct walk *walk = context;
-	const struct hl_elf_info *info = hl_elf_info(elf);
 	if (split_name)
-		return offer(walk, HL_STORE_SPLIT_DWARF, hl_split_dwarf_key(walk->image, split_name),
-			     info->bytes);
-	return offer(walk, HL_STORE_DEBUG, info->build_id, info->bytes);
+		return offer_elf(walk, HL_STORE_SPLIT_DWARF, hl_split_dwarf_key(walk->image, split_name),
+				 elf);
+	return offer_elf(walk, HL_STORE_DEBUG, hl_elf_info(elf)->build_id, elf);
 }
 
 static enum hl_store_kind kind_of_binary(const struct hl_image *image, const struct hl_elf *elf)
@@ -45,11 +54,12 @@ static struct hl_error *offer_object(struct walk *walk, struct hl_build_id key)
 	const struct hl_elf *elf = hl_image_elf(image);
 	if (!elf)
 		return NULL;
-	HL_TRY(offer(walk, kind_of_binary(image, elf), key, hl_elf_info(elf)->bytes));
+	HL_TRY(offer_elf(walk, kind_of_binary(image, elf), key, elf));
 	const struct hl_elf *debug_file = hl_image_debug_file(image);
 	if (debug_file) {
 		const struct hl_elf_info *info = hl_elf_info(debug_file);
-		HL_TRY(offer(walk, HL_STORE_DEBUG, info->build_id.size ? info->build_id : key, info->bytes));
+		HL_TRY(offer_elf(walk, HL_STORE_DEBUG, info->build_id.size ? info->build_id : key,
+				 debug_file));
 	}
 	struct hl_dwarf *dwarf = hl_image_dwarf(image);
 	return dwarf ? hl_dwarf_each_companion(dwarf, offer_companion, walk) : NULL;

@@ -55,8 +55,7 @@ const char *hl_image_problem_describe(enum hl_image_problem problem)
 		[HL_PROBLEM_DAMAGED] = "is damaged, or is not an ELF file",
 		[HL_PROBLEM_DEBUG_ONLY] = "is gone, and its debug file alone does not say where its code lay",
 		[HL_PROBLEM_HIDDEN] =
-			"hides its addresses from this user (run as root, or set kernel.kptr_restrict=0 "
-			"and kernel.perf_event_paranoid=1)",
+			"hides its addresses from this user (see kernel.kptr_restrict, or run as root)",
 		[HL_PROBLEM_UNTRUSTED] = "belongs to another user (--force reads it anyway)",
 	};
 	return texts[problem];

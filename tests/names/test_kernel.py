@@ -82,7 +82,7 @@ def test_an_ordinary_user_is_told_why_the_kernel_has_no_names(box):
         as_nobody = {"user": 65534, "group": 65534, "extra_groups": []}
         if int(theirs.run("tail", "-1", "/proc/kallsyms", **as_nobody).stdout.split()[0], 16):
             pytest.skip("needs a kernel that hides its addresses")
-        assert "kernel.kptr_restrict=0" in theirs.run("./hotline", "explain", **as_nobody).stdout
+        assert "sysctl kernel.kptr_restrict=0" in theirs.run("./hotline", "explain", **as_nobody).stdout
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ struct hl_elf_info {
 	bool big_endian;
 	struct hl_elf_vaddr entry;
 	struct hl_build_id build_id;
-	struct hl_bytes bytes; /* the whole file */
+	struct hl_bytes bytes; /* the whole file; reading its DWARF may patch it */
 };
 
 /* A section's header, as it was when the file was opened. */

@@ -124,9 +124,10 @@ static struct hl_error *put_in_order(struct hl_bytes text, struct hl_out *out)
 static struct hl_error *convert(struct hl_kallsyms *kallsyms,
 				struct hl_error *(*converter)(struct hl_bytes text, struct hl_out *out))
 {
-	HL_AUTO_OUT struct hl_out before = kallsyms->memory;
-	kallsyms->memory = (struct hl_out){ 0 };
-	struct hl_error *error = converter(kallsyms->text, &kallsyms->memory);
+	struct hl_out converted = { 0 };
+	struct hl_error *error = converter(kallsyms->text, &converted);
+	hl_out_deinit(&kallsyms->memory);
+	kallsyms->memory = converted;
 	kallsyms->text = (struct hl_bytes){ (const uint8_t *)kallsyms->memory.data, kallsyms->memory.size };
 	return error;
 }
