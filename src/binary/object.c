@@ -26,6 +26,8 @@ enum part {
 /* How a label's code is searched for the next unwind entry. Few functions are shorter than the step. */
 enum { LABEL_PROBE_STEP = 16, MAX_LABEL_PROBED = 64 << 10 };
 
+enum { NAMELESS_BLOCK_SIZE = 512 };
+
 struct hl_object {
 	struct hl_image *image;
 	struct hl_elf *elf;
@@ -36,13 +38,16 @@ struct hl_object {
 	struct hl_go_table *go_table;
 	struct hl_unwind_tables *unwind_tables, *debug_unwind_tables;
 	struct hl_symbols functions, variables, stubs;
-	HL_MAP(uint32_t) label_sizes; /* by address */
+	struct hl_plt_span plt;
+	HL_MAP(uint32_t) label_sizes;		 /* by address */
+	HL_MAP(struct hl_table_symbol) nameless; /* the latest found in each NAMELESS_BLOCK_SIZE of code */
 };
 
 struct hl_error *hl_object_adopt(struct hl_image *image, struct hl_elf *elf)
 {
 	HL_OWNED(hl_elf) *owned = elf;
 	HL_TRY_ALLOC(image->object = calloc(1, sizeof *image->object));
+	image->object->plt = hl_plt_span(elf);
 	*image->object = (struct hl_object){ image, HL_TAKE(owned) };
 	return NULL;
 }
@@ -52,6 +57,7 @@ void hl_object_destroy(struct hl_object *object)
 	if (!object)
 		return;
 	hl_map_deinit(&object->label_sizes);
+	hl_map_deinit(&object->nameless);
 	hl_symbols_deinit(&object->stubs);
 	hl_symbols_deinit(&object->variables);
 	hl_symbols_deinit(&object->functions);
@@ -287,7 +293,8 @@ static bool find_nameless(struct hl_object *object, struct hl_elf_vaddr vaddr, s
 {
 	struct hl_cfi_row row;
 	if (find_unwind_entry(object, vaddr.v, out)) {
-		if (hl_unwind_tables_row(object->unwind_tables, vaddr, &row) != HL_CFI_FOUND ||
+		if (hl_unwind_tables_row(object->unwind_tables, (struct hl_elf_vaddr){ out->start }, &row) !=
+			    HL_CFI_FOUND ||
 		    !row.is_signal_frame)
 			return true;
 	} else if (!hl_elf_find_sigreturn(object->elf, vaddr, out)) {
@@ -297,9 +304,23 @@ static bool find_nameless(struct hl_object *object, struct hl_elf_vaddr vaddr, s
 	return true;
 }
 
+/* Most of a stripped program's functions are found this way, and neighbouring samples share them. */
+static bool recall_nameless(struct hl_object *object, struct hl_elf_vaddr vaddr, struct hl_table_symbol *out)
+{
+	struct hl_table_symbol *latest = hl_map_insert(&object->nameless, vaddr.v / NAMELESS_BLOCK_SIZE);
+	if (latest && vaddr.v - latest->start < latest->size)
+		*out = *latest;
+	else if (!find_nameless(object, vaddr, out))
+		return false;
+	else if (latest)
+		*latest = *out;
+	return true;
+}
+
 static bool find_function(struct hl_object *object, struct hl_elf_vaddr vaddr, struct hl_table_symbol *out)
 {
-	if (hl_plt_holds(object->elf, vaddr) && need(object, STUBS) &&
+	if (vaddr.v >= object->plt.start.v && vaddr.v < object->plt.end.v &&
+	    hl_plt_holds(object->elf, vaddr) && need(object, STUBS) &&
 	    hl_symbols_find(&object->stubs, vaddr.v, out))
 		return true;
 	need(object, FUNCTIONS);
@@ -308,7 +329,7 @@ static bool find_function(struct hl_object *object, struct hl_elf_vaddr vaddr, s
 		if (vaddr.v - out->start < out->size)
 			return true;
 	}
-	return find_nameless(object, vaddr, out);
+	return recall_nameless(object, vaddr, out);
 }
 
 static bool publish(struct hl_object *object, const struct hl_table_symbol *symbol, struct hl_symbol *out)

@@ -135,6 +135,18 @@ static bool is_plt(const struct hl_elf_section_header *header)
 	       (hl_starts_with(header->name, ".plt") || hl_equal(header->name, ".iplt"));
 }
 
+struct hl_plt_span hl_plt_span(const struct hl_elf *elf)
+{
+	struct hl_plt_span span = { { UINT64_MAX } };
+	hl_elf_foreach_header (header, elf) {
+		if (is_plt(header)) {
+			span.start.v = HL_MIN(span.start.v, header->vaddr.v);
+			span.end.v = HL_MAX(span.end.v, header->vaddr.v + header->size);
+		}
+	}
+	return span;
+}
+
 bool hl_plt_holds(const struct hl_elf *elf, struct hl_elf_vaddr vaddr)
 {
 	hl_elf_foreach_header (header, elf)
