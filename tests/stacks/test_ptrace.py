@@ -1,5 +1,6 @@
 """Recording where perf events are refused."""
 
+import fcntl
 import platform
 import signal
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.environment import HOTLINE, need_root
+from support.recorder import wait_until
 from support.script_text import parse_samples, share_with_stack
 from support.stacks import End, assert_stacks, read_stacks, stacks_in
 
@@ -68,7 +70,7 @@ def test_threads_weigh_their_cpu_time(box, recorder, traced):
 
 @pytest.mark.parametrize("options", [[], ["--off-cpu"]])
 @pytest.mark.parametrize("case", ["short_waits", "pestered_wait", "signals", "long_transfers", "job_control",
-                                  "exec_from_thread"])
+                                  "exec_from_thread", "socket_transfers"])
 def test_program_does_not_notice(box, recorder, traced, case, options):
     box.run(*recorder, "-F", "5000", *options, traced, case, timeout=60)
 
@@ -113,6 +115,28 @@ def test_killed_recorder_leaves_the_program_running(box, recorder, traced):
         recording.kill()
         recording.wait()
         assert_unharmed(recording, pid)
+
+
+@pytest.mark.parametrize("reads_all", [True, False])
+def test_killed_recorder_leaves_a_restarted_write_its_true_count(box, recorder, traced, reads_all):
+    size = 1 << 20
+    with box.start(*recorder, "--off-cpu", traced, "one_long_write",
+                   stdout=subprocess.PIPE, stderr=subprocess.PIPE) as recording:
+        pid = next(int(line.split()[1]) for line in recording.stderr if line.startswith(b"pid "))
+        held = fcntl.fcntl(recording.stdout, fcntl.F_GETPIPE_SZ)
+
+        def is_blocked_in_the_rest():
+            state = Path(f"/proc/{pid}/stat").read_text().split()[2]
+            call = Path(f"/proc/{pid}/syscall").read_text().split()
+            return state == "S" and call[:2] == ["1", "0x1"] and int(call[3], 16) == size - held
+
+        wait_until(is_blocked_in_the_rest)
+        recording.kill()
+        recording.wait()
+        if reads_all:
+            assert recording.stdout.read() == (bytes(range(251)) * (size // 251 + 1))[:size]
+        recording.stdout.close()
+        assert recording.stderr.read().decode() == f"wrote {size if reads_all else held} from 0 of {size}\n"
 
 
 @pytest.mark.parametrize("options, words", [(["-a"], "whole CPUs"), (["-e", "page-faults"], "page-faults")])

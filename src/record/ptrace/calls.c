@@ -9,13 +9,13 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
 
 #include "base/clock.h"
 #include "record/procfs.h"
 #include "record/ptrace/cpu.h"
+#include "record/ptrace/detour.h"
+#include "record/ptrace/transfers.h"
 #include "record/thread_state.h"
 
 enum {
@@ -24,8 +24,6 @@ enum {
 	FIRST_RESTART_CODE = 512,
 	LAST_RESTART_CODE = 516,
 
-	MAX_TRANSFER = 0x7ffff000, /* the kernel shortens a longer one anyway */
-	MEMORY_DEVICES = 1,	   /* the major number of /dev/zero and /dev/urandom */
 	CLOSE_32_BIT = 6,
 	MAX_TIMEOUT_SECONDS = 1 << 30,
 };
@@ -73,38 +71,10 @@ static uint64_t deadline_of(pid_t tid, const struct hl_call *call, uint64_t bega
 	return began + (uint64_t)timeout.tv_sec * HL_NS_PER_SECOND + (uint64_t)timeout.tv_nsec;
 }
 
-static bool is_memory_device(pid_t tid, int fd)
-{
-	struct stat status;
-	return stat(hl_proc_path(tid, "fd/%d", fd).text, &status) == 0 && S_ISCHR(status.st_mode) &&
-	       major(status.st_rdev) == MEMORY_DEVICES;
-}
-
-/* The argument that holds a transfer's buffer, which its size follows. */
-static int buffer_argument(const struct hl_call *call)
-{
-	return call->number == SYS_getrandom ? 0 : 1;
-}
-
-/* Whether the call moved less than it would have, left alone. */
 static bool was_cut_short(pid_t tid, const struct hl_call *call)
 {
-	uint64_t size = call->arguments[buffer_argument(call) + 1];
-	if (call->is_32_bit || call->result <= 0 || (uint64_t)call->result >= size || size > MAX_TRANSFER)
-		return false;
-	/* The kernel has wound the call back to restart it, and that is its number and no count. */
-	if (call->result == call->number)
-		return false;
-	switch (call->number) {
-	case SYS_write:
-	case SYS_sendto:
-	case SYS_getrandom:
-		return true;
-	case SYS_read:
-		return is_memory_device(tid, (int)call->arguments[0]);
-	default:
-		return false;
-	}
+	struct hl_call rest;
+	return hl_transfer_rest(tid, call, &rest);
 }
 
 static bool is_broken(pid_t tid, const struct hl_call *call)
@@ -115,11 +85,19 @@ static bool is_broken(pid_t tid, const struct hl_call *call)
 	return call->result == -EINTR || was_cut_short(tid, call);
 }
 
+/* Gives the thread the program's own call back. */
+static void restore(struct hl_restart *restart, pid_t tid)
+{
+	hl_cpu_set_call(tid, &restart->broken);
+	hl_detour_remove(tid, restart->detour);
+	restart->detour = 0;
+}
+
 /* This also undoes the kernel's winding back, if it has got that far. */
 static void disarm(struct hl_restart *restart, pid_t tid)
 {
 	if (restart->phase == HL_RESTART_ARMED)
-		hl_cpu_set_call(tid, &restart->broken);
+		restore(restart, tid);
 	restart->phase = HL_RESTART_NONE;
 }
 
@@ -133,18 +111,25 @@ static bool find_broken_call(struct hl_restart *restart, pid_t tid)
 	return false;
 }
 
-static void arm(struct hl_restart *restart, pid_t tid, uint64_t began, uint64_t now, bool may_follow)
+static void arm_transfer(struct hl_restart *restart, pid_t tid, bool may_follow)
+{
+	struct hl_call rest;
+	if (!hl_transfer_rest(tid, &restart->broken, &rest))
+		return;
+	restart->detour = hl_detour_place(tid, &restart->broken, &rest);
+	if (!restart->detour && !may_follow)
+		return;
+	restart->rest_pc = rest.pc;
+	restart->phase = HL_RESTART_ARMED;
+	rest.result = -RESTART_UNLESS_HANDLED;
+	hl_cpu_set_call(tid, &rest);
+}
+
+static void arm_wait(struct hl_restart *restart, pid_t tid, uint64_t began, uint64_t now)
 {
 	struct hl_call call = restart->broken;
-	bool is_transfer = call.result > 0;
-	if (is_transfer && !may_follow)
-		return;
-	if (is_transfer) {
-		call.arguments[buffer_argument(&call)] += (uint64_t)call.result;
-		call.arguments[buffer_argument(&call) + 1] -= (uint64_t)call.result;
-	} else if (!restart->deadline) {
+	if (!restart->deadline)
 		restart->deadline = deadline_of(tid, &call, began);
-	}
 
 	const struct timed_call *timed = as_timed(&call);
 	if (timed && restart->deadline && now >= restart->deadline) {
@@ -152,10 +137,18 @@ static void arm(struct hl_restart *restart, pid_t tid, uint64_t began, uint64_t 
 		restart->deadline = 0;
 	} else {
 		call.result = -RESTART_UNLESS_HANDLED;
-		if (is_transfer || restart->deadline)
+		if (restart->deadline)
 			restart->phase = HL_RESTART_ARMED;
 	}
 	hl_cpu_set_call(tid, &call);
+}
+
+static void arm(struct hl_restart *restart, pid_t tid, uint64_t began, uint64_t now, bool may_follow)
+{
+	if (restart->broken.result > 0)
+		arm_transfer(restart, tid, may_follow);
+	else
+		arm_wait(restart, tid, began, now);
 }
 
 void hl_restart_if_broken(struct hl_restart *restart, pid_t tid, uint64_t began, uint64_t now,
@@ -203,6 +196,6 @@ bool hl_restart_at_call(struct hl_restart *restart, pid_t tid)
 	}
 	/* The program sees one transfer. An error after some bytes is left for its next call to meet. */
 	restart->broken.result += HL_MAX(call.result, 0);
-	hl_cpu_set_call(tid, &restart->broken);
+	restore(restart, tid);
 	return (was_interrupted || call.result > 0) && was_cut_short(tid, &restart->broken);
 }

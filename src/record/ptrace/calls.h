@@ -21,7 +21,15 @@ struct hl_restart {
 	enum { HL_RESTART_NONE, HL_RESTART_ARMED, HL_RESTART_ENTERED } phase;
 	struct hl_call broken; /* as the stop left it */
 	uint64_t deadline;     /* when its time-out would have come, or 0 */
+	uint64_t detour;       /* see detour.h; 0 if it has none */
+	uint64_t rest_pc;      /* where the restarted call returns to */
 };
+
+/* The program's own address for a thread that is at `pc`. */
+static inline uint64_t hl_restart_own_pc(const struct hl_restart *restart, uint64_t pc)
+{
+	return restart->detour && pc == restart->rest_pc ? restart->broken.pc : pc;
+}
 
 /* For a stop that the program would not have had. `began` is no earlier than the call's start. A thread that
  * is about to be let go cannot be followed, so `may_follow` is false for it. */

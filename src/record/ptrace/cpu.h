@@ -22,6 +22,14 @@ struct hl_sampled_regs {
 };
 
 /* All three are false if the thread has been killed. */
-bool hl_cpu_sample(pid_t tid, struct hl_sampled_regs *out);
+bool hl_cpu_sample(pid_t tid, const struct hl_restart *restart, struct hl_sampled_regs *out);
 bool hl_cpu_get_call(pid_t tid, struct hl_call *out);
 bool hl_cpu_set_call(pid_t tid, const struct hl_call *call);
+
+struct hl_detour_code {
+	unsigned long words[11];
+};
+
+/* See detour.h. Gives the offset of the instruction after the system call. */
+size_t hl_cpu_write_detour(const struct hl_call *broken, const struct hl_call *rest,
+			   struct hl_detour_code *out);

@@ -61,6 +61,14 @@ static bool is_at_wait(const struct hl_wait *wait, struct hl_addr sp, struct hl_
 	return sp.v == wait->sp.v && pc.v == wait->pc.v;
 }
 
+static bool find_blocking_place(const struct hl_tracee *tracee, struct hl_addr *sp, struct hl_addr *pc)
+{
+	if (!hl_thread_blocked_at(tracee->process->pid, tracee->tid, sp, pc))
+		return false;
+	pc->v = hl_restart_own_pc(&tracee->restart, pc->v);
+	return true;
+}
+
 static bool is_in_same_wait(struct hl_tracee *tracee, bool is_running, struct hl_thread_times times)
 {
 	struct hl_wait *wait = &tracee->wait;
@@ -72,7 +80,7 @@ static bool is_in_same_wait(struct hl_tracee *tracee, bool is_running, struct hl
 	    times.run_ns - wait->times.run_ns > MAX_CPU_TIME_TO_RETURN)
 		return false;
 	struct hl_addr sp, pc;
-	if (is_running || !hl_thread_blocked_at(tracee->process->pid, tracee->tid, &sp, &pc))
+	if (is_running || !find_blocking_place(tracee, &sp, &pc))
 		return true;
 	wait->phase = HL_WAIT_SETTLED;
 	wait->times = times;
@@ -85,8 +93,7 @@ static void begin_wait(struct hl_tracer *tracer, struct hl_tracee *tracee, struc
 	wait->phase = HL_WAIT_SETTLED;
 	wait->began = hl_tracer_now();
 	wait->times = times;
-	if (tracer->output.waiting &&
-	    hl_thread_blocked_at(tracee->process->pid, tracee->tid, &wait->sp, &wait->pc)) {
+	if (tracer->output.waiting && find_blocking_place(tracee, &wait->sp, &wait->pc)) {
 		wait->phase = HL_WAIT_STOPPING;
 		hl_tracee_interrupt(tracee);
 	}
@@ -176,7 +183,7 @@ struct hl_error *hl_tracee_sample(struct hl_tracer *tracer, struct hl_tracee *tr
 	struct hl_snapshot *snapshot = &tracer->snapshot;
 	struct hl_wait *wait = &tracee->wait;
 	struct hl_thread_times times;
-	if (!hl_cpu_sample(tracee->tid, &snapshot->regs) ||
+	if (!hl_cpu_sample(tracee->tid, &tracee->restart, &snapshot->regs) ||
 	    !hl_thread_times(tracee->process->pid, tracee->tid, &times))
 		return NULL;
 

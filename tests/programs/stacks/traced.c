@@ -8,7 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/sendfile.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -106,6 +110,53 @@ static void long_transfers(void)
 		CHECK(write(ends[1], numbers, SIZE) == SIZE);
 	close(ends[1]);
 	CHECK(wait(&status) > 0 && status == 0);
+}
+
+/* Both ends of a socket with a small buffer block many times in each call. */
+static void socket_transfers(void)
+{
+	enum { SIZE = 2 << 20, CALLS = 9 };
+	static char sent[SIZE], received[SIZE];
+	for (int i = 0; i < SIZE; i++)
+		sent[i] = (char)(i % 251);
+	int ends[2], status, file = memfd_create("sent", 0);
+	CHECK(write(file, sent, SIZE) == SIZE && socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+	CHECK(setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &(int){ 16384 }, sizeof(int)) == 0);
+	if (fork() == 0) {
+		close(ends[1]);
+		for (int i = 0; i < CALLS; i++)
+			CHECK(recv(ends[0], received, SIZE, MSG_WAITALL) == SIZE &&
+			      !memcmp(sent, received, SIZE));
+		_exit(read(ends[0], received, 1) != 0);
+	}
+	close(ends[0]);
+	struct iovec parts[] = {
+		{ sent, 1000 }, { sent + 1000, SIZE / 2 - 1000 }, { NULL, 0 }, { sent + SIZE / 2, SIZE / 2 }
+	};
+	for (int i = 0; i < CALLS / 3; i++) {
+		CHECK(writev(ends[1], parts, 4) == SIZE);
+		CHECK(sendmsg(ends[1], &(struct msghdr){ .msg_iov = parts, .msg_iovlen = 4 }, 0) == SIZE);
+		CHECK(sendfile(ends[1], file, &(off_t){ 0 }, SIZE) == SIZE);
+	}
+	close(ends[1]);
+	CHECK(wait(&status) > 0 && status == 0);
+}
+
+/* One write, of more than a pipe holds. Its count and the registers of its arguments go to standard error. */
+static void one_long_write(void)
+{
+	static char bytes[1 << 20];
+	for (size_t i = 0; i < sizeof bytes; i++)
+		bytes[i] = (char)(i % 251);
+	signal(SIGPIPE, SIG_IGN);
+	fprintf(stderr, "pid %d\n", getpid());
+	long count = 1, size = sizeof bytes; /* SYS_write */
+	char *start = bytes;
+	__asm__ volatile("syscall"
+			 : "+a"(count), "+S"(start), "+d"(size)
+			 : "D"(STDOUT_FILENO)
+			 : "rcx", "r11", "memory");
+	fprintf(stderr, "wrote %ld from %td of %ld\n", count, start - bytes, size);
 }
 
 static void job_control(void)
@@ -219,6 +270,8 @@ int main(int argc, char **argv)
 	CASE(pestered_wait);
 	CASE(signals);
 	CASE(long_transfers);
+	CASE(socket_transfers);
+	CASE(one_long_write);
 	CASE(job_control);
 	CASE(exec_from_thread);
 	CASE(two_workers);
