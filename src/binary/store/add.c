@@ -245,18 +245,30 @@ static bool shows_addresses(const char *path)
 	return !error && !hl_kallsyms_is_hidden(kallsyms);
 }
 
+/* Files in /proc refuse sendfile(), and to hold all of this one in memory takes a third longer. */
+static struct hl_error *copy_kallsyms(int to)
+{
+	HL_AUTO_CLOSE int from = -1;
+	HL_TRY(hl_open_regular(HL_PROC_KALLSYMS, NULL, &from));
+	HL_AUTO_OUT struct hl_out out = hl_out_to_fd(to);
+	char page[4096]; /* the kernel gives no more at a time */
+	ssize_t size;
+	while ((size = TEMP_FAILURE_RETRY(read(from, page, sizeof page))) > 0)
+		hl_out_bytes(&out, page, (size_t)size);
+	return size < 0 ? hl_error_os(errno, "%s", HL_PROC_KALLSYMS) : hl_out_flush(&out);
+}
+
 struct hl_error *hl_store_add_kallsyms(const struct hl_store *store)
 {
 	struct hl_store_item item = { HL_STORE_KALLSYMS, "[kernel.kallsyms]", hl_running_kernel_id() };
 	if (!item.id.size)
 		return NULL;
-	HL_AUTO_FREE char *kept = hl_store_find(store, item.kind, &item.id);
-	if (kept && shows_addresses(kept)) {
-		HL_AUTO_FREE char *path = NULL;
-		return prepare(store, &item, &path);
-	}
-	HL_OWNED(hl_kallsyms) *running = NULL;
-	HL_TRY(hl_kallsyms_read(HL_PROC_KALLSYMS, &running));
-	return hl_kallsyms_is_hidden(running) ? NULL
-					      : hl_store_add_bytes(store, &item, hl_kallsyms_text(running));
+	HL_AUTO_FREE char *path = NULL;
+	HL_TRY(prepare(store, &item, &path));
+	if (shows_addresses(path))
+		return NULL;
+	HL_OWNED(hl_new_file) *file = NULL;
+	HL_TRY(hl_new_file_create(path, FILE_MODE, &file));
+	HL_TRY(copy_kallsyms(file->out.fd));
+	return shows_addresses(file->temporary_path ?: path) ? hl_new_file_commit(file) : NULL;
 }
