@@ -121,6 +121,7 @@ static struct hl_error *follow_task(struct hl_waits *waits, const struct hl_reco
 	HL_TRY_ALLOC(thread);
 	thread->state = record->type == PERF_RECORD_EXIT ? THREAD_ENDED : THREAD_RUNNING;
 	thread->since = record->time;
+	hl_out_deinit(&thread->sample); /* or a second's worth of ended threads would keep their stacks */
 	return NULL;
 }
 
