@@ -35,7 +35,8 @@ def test_images_by_cost(box, chain):
                                   (box / "lineless", build_id_of(box, chain), 2), (chain, b"\x34" * 20, 3)):
         recording.map(path, build_id=build_id).hit(*[leaf] * count)
     recording.write(box)
-    expected = [(100, "no stacks", "hotline record"), (40, "it is stripped", "buildid-cache --add DEBUG_FILE"),
+    expected = [(100, "no stacks", "hotline record"),
+                (40, "it is stripped", "buildid-cache --add DEBUG_FILE"),
                 (30, f"{chain} (another build)", "hotline archive"), (20, "no source lines", "`-g`"),
                 (10, "/usr/lib/debug/.build-id/12/1212", "buildid-cache --add FILE")]
     found = findings(box)
@@ -52,7 +53,8 @@ def with_stacks(box, chain, ends, lost=0):
     for end in ends:
         stack = recording.words(3, USER, BASE + at["leaf"], BASE + at["mid"] + 5)
         recording.add(recording.sample(recording.time, BASE + at["leaf"], stack, misc=2 | end << 8))
-    recording.add(recording.record(2, recording.words(0, lost) + recording.trailer(recording.time))).write(box)
+    recording.add(recording.record(2,
+                                   recording.words(0, lost) + recording.trailer(recording.time))).write(box)
 
 
 def test_lost_samples(box, chain):
@@ -63,7 +65,8 @@ def test_lost_samples(box, chain):
 
 def test_cut_stacks(box):
     program = box.compile("chain", "chain.c")
-    box.hotline("record", "-F", "4000", "-e", "cpu-clock:u", "--raw-stacks", "--call-graph", "dwarf,8", program, "30")
+    box.hotline("record", "-F", "4000", "-e", "cpu-clock:u", "--raw-stacks", "--call-graph", "dwarf,8",
+                program, "30")
     share, text = about(box, "stacks are cut")
     assert share > 80 and "deeper than the dump" in text and "--call-graph dwarf," in text
 

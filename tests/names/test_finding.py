@@ -64,10 +64,12 @@ def test_the_store_is_checked_too(box):
     assert names(box) == [UNKNOWN]
 
 
-@pytest.mark.parametrize("options, build_id", [("-z -o perf.data", "sha1"), ("-o -", "sha1"), ("-o perf.data", "none")])
+@pytest.mark.parametrize("options, build_id",
+                         [("-z -o perf.data", "sha1"), ("-o -", "sha1"), ("-o perf.data", "none")])
 def test_perfs_recording_of_a_program_that_was_rebuilt(box, options, build_id):
     build(box, "chain", f"-Wl,--build-id={build_id}")
-    piped = box.perf("record", "--no-bpf-event", "-N", "-F", "4000", "-e", "cpu-clock:u", *options.split(), "./chain", "20",
+    piped = box.perf("record", "--no-bpf-event", "-N", "-F", "4000", "-e", "cpu-clock:u", *options.split(),
+                     "./chain", "20",
                      text=False).stdout
     if piped:
         (box / "perf.data").write_bytes(piped)
@@ -127,7 +129,8 @@ def test_a_fifo_is_never_opened(box):
 def test_debug_link(box, build_id, folder):
     (box / "root/bin").mkdir(parents=True)
     (box / "root" / folder).mkdir(parents=True, exist_ok=True)
-    program, debug = build(box, "root/bin/chain", f"-Wl,--build-id={build_id}"), box / "root" / folder / "c.dbg"
+    program, debug = build(box, "root/bin/chain",
+                           f"-Wl,--build-id={build_id}"), box / "root" / folder / "c.dbg"
     MadeUp().map("/bin/chain").hit(BASE + addresses_of(box, program)["leaf"]).write(box)
     box.run("objcopy", "--only-keep-debug", program, debug)
     box.run("objcopy", "--strip-all", f"--add-gnu-debuglink={debug}", program)

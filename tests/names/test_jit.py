@@ -31,7 +31,8 @@ def test_perf_map(box, form):
 
 
 def test_the_later_line_wins_and_is_ambiguous(box):
-    options = write_map(box, f"{BASE:x} 20 old\n{BASE:x} 10 new\n{BASE + 64:x} 10 twice\n{BASE + 64:x} 10 twice\n")
+    options = write_map(box,
+                        f"{BASE:x} 20 old\n{BASE:x} 10 new\n{BASE + 64:x} 10 twice\n{BASE + 64:x} 10 twice\n")
     MadeUp().map("//anon").hit(BASE, BASE + 16, BASE + 64, BASE + 65).write(box)
     assert names(box, *options) == ["new", "old", "twice", "twice"]
     assert "25.0% ambiguous" in box.hotline("report", "--stdio", *options).stdout
@@ -79,7 +80,8 @@ class Dump:
 @pytest.mark.parametrize("order", "<>")
 def test_a_reused_address_is_named_by_time(box, order):
     dump = Dump(order).load(100, BASE, "old").move(200, 1, BASE, BASE + 64).load(300, BASE, "new")
-    for monotonic, expected in ((True, [UNKNOWN, "old", "old", "new"]), (False, ["new", "new", "old", "new"])):
+    for monotonic, expected in ((True, [UNKNOWN, "old", "old", "new"]),
+                                (False, ["new", "new", "old", "new"])):
         recording = dump.recording(box, monotonic)
         for time, address in ((50, BASE), (150, BASE), (250, BASE + 64), (350, BASE)):
             recording.hit(address, time=time)
@@ -90,7 +92,8 @@ def test_a_reused_address_is_named_by_time(box, order):
 
 def test_lines_and_code_of_a_load(box):
     dump = Dump().lines(BASE, (0, 7, b"a.lua"), (2, 9, b"\xff"), (4, 3, b"b.lua"))
-    dump.load(10, BASE, "work", b"\x0f\xa2\x0f\x31\xc3").recording(box).hit(BASE, BASE + 2, BASE + 4, time=20).write(box)
+    dump.load(10, BASE, "work", b"\x0f\xa2\x0f\x31\xc3").recording(box).hit(BASE, BASE + 2, BASE + 4,
+                                                                            time=20).write(box)
     assert script(box, fields="ip,srcline").stdout.split()[1::2] == ["a.lua:7", "a.lua:9", "b.lua:3"]
     code = box.hotline("annotate", "--stdio", "work").stdout
     assert "cpuid" in code and "rdtsc" in code
@@ -138,11 +141,13 @@ def test_node(box, flag):
     assert_mixed_stacks(samples, js_name, ["leaf", "mid", "top", ..., "node::Start", ..., "_start"])
     if flag != "--perf-basic-prof":
         report = box.hotline("report", "--stdio", "--no-children", "-g", "none", "-s", "srcline").stdout
-        assert [line for line in report.splitlines() if "%" in line and line[0] != "#"][0].split()[1] == "work.js:3"
+        assert [line for line in report.splitlines()
+                if "%" in line and line[0] != "#"][0].split()[1] == "work.js:3"
 
 
 def test_perfs_recording_needs_no_inject_step(box):
-    box.perf("record", "--no-bpf-event", "-N", "-o", "perf.data", "-k", "mono", "-F", "1000", "-e", "cpu-clock:u", need("node"), "--perf-prof",
+    box.perf("record", "--no-bpf-event", "-N", "-o", "perf.data", "-k", "mono", "-F", "1000", "-e",
+             "cpu-clock:u", need("node"), "--perf-prof",
              "--no-turbo-inlining", PROGRAMS / "names/work.js")
     box.hotline("inject", "--jit", "-i", "perf.data", "-o", "injected.data")
     for path in ("perf.data", "injected.data"):
@@ -151,8 +156,8 @@ def test_perfs_recording_needs_no_inject_step(box):
 
 def test_node_in_a_container(box):
     need_root()
-    node = f"mount -t tmpfs none /tmp; cd /tmp; exec {need('node')} --perf-basic-prof --no-turbo-inlining - <&3"
-    command = in_own_mounts(f"exec 3<{PROGRAMS / 'names/work.js'}; {node}")
+    command = in_own_mounts(f"exec <{PROGRAMS / 'names/work.js'}; mount -t tmpfs none /tmp; cd /tmp;"
+                            f"exec {need('node')} --perf-basic-prof --no-turbo-inlining -")
     samples = record_runtime(box, command[0], "--pid", "--fork", *command[1:])
     assert sum("leaf [stdin]" in sample.names[0] for sample in samples) >= 50
 
@@ -169,7 +174,8 @@ def test_python(box, mode):
 def test_java(box):
     box.run(need("javac"), "-J-XX:TieredStopAtLevel=1", "-d", ".", PROGRAMS / "names/Work.java")
     samples = record_runtime(box, need("java"), "-XX:+PreserveFramePointer", "-XX:+UnlockDiagnosticVMOptions",
-                             "-XX:+DumpPerfMapAtExit", "-XX:-Inline", "-Xcomp", "-XX:CompileCommand=compileonly,Work::*",
+                             "-XX:+DumpPerfMapAtExit", "-XX:-Inline", "-Xcomp",
+                             "-XX:CompileCommand=compileonly,Work::*",
                              "Work")
     assert_mixed_stacks(samples, lambda name: name.split("(")[0].split()[-1],
                         ["Work.leaf", "Work.mid", "Work.top", ..., "JavaMain", ..., "start_thread"])

@@ -65,7 +65,8 @@ def test_hidden_addresses_come_with_the_cure(box):
 
 def test_the_running_kernel_agrees_with_perf(box):
     need_root()
-    box.hotline("record", "-F", "4000", "--call-graph", "none", "dd", "if=/dev/urandom", "of=/dev/null", "count=20000")
+    box.hotline("record", "-F", "4000", "--call-graph", "none", "dd", "if=/dev/urandom", "of=/dev/null",
+                "count=20000")
     [kept] = (box / ".debug").glob("[[]kernel.kallsyms]/*/kallsyms")
     expected = [sample.names for sample in samples_by_perf(box) if sample.frames[0].address >> 63]
     assert len(expected) >= 10
@@ -76,7 +77,8 @@ def test_the_running_kernel_agrees_with_perf(box):
 
 def test_an_ordinary_user_is_told_why_the_kernel_has_no_names(box):
     with box_of_nobody() as theirs:
-        box.hotline("record", "-N", "-F", "4000", "-o", theirs / "perf.data", "dd", "if=/dev/urandom", "of=/dev/null",
+        box.hotline("record", "-N", "-F", "4000", "-o", theirs / "perf.data", "dd", "if=/dev/urandom",
+                    "of=/dev/null",
                     "count=5000")
         (theirs / "perf.data").chmod(0o644)
         as_nobody = {"user": 65534, "group": 65534, "extra_groups": []}
@@ -87,7 +89,8 @@ def test_an_ordinary_user_is_told_why_the_kernel_has_no_names(box):
 
 @pytest.fixture(scope="module")
 def vmlinux(module_box):
-    flags = ("-O2", "-g", "-nostdlib", "-static", "-no-pie", "-fno-toplevel-reorder", f"-Wl,-Ttext={LINKED:#x},-e,first")
+    flags = ("-O2", "-g", "-nostdlib", "-static", "-no-pie", "-fno-toplevel-reorder",
+             f"-Wl,-Ttext={LINKED:#x},-e,first")
     path = module_box.compile("vmlinux", "names/kernel.c", flags=flags)
     at = addresses_of(module_box, path)
     return path, build_id_of(module_box, path), BOOTED + at["second"] - at["_text"]
@@ -96,8 +99,10 @@ def vmlinux(module_box):
 def test_vmlinux_gives_names_lines_and_code(box, vmlinux):
     path, build_id, second = vmlinux
     kernel(build_id).hit(second, mode=KERNEL_MODE).write(box)
-    assert script(box, "--vmlinux", path, fields="ip,sym,srcline").stdout.split()[1:] == ["second", "kernel.c:11"]
-    assert re.search(r"lea.*0x0?2\(%rdi,%rdi,4\)", box.hotline("annotate", "--stdio", "--vmlinux", path).stdout)
+    assert script(box, "--vmlinux", path, fields="ip,sym,srcline").stdout.split()[1:] == ["second",
+                                                                                          "kernel.c:11"]
+    assert re.search(r"lea.*0x0?2\(%rdi,%rdi,4\)",
+                     box.hotline("annotate", "--stdio", "--vmlinux", path).stdout)
     box.hotline("buildid-cache", "--add", path)
     assert names(box) == ["second"]
 
@@ -171,7 +176,8 @@ def test_code_from_a_saved_kcore_beyond_four_gibibytes(box):
     (box / "perf.data/kcore_dir/kallsyms").write_text(KALLSYMS)
     far = 5 << 30
     with open(box / "perf.data/kcore_dir/kcore", "wb") as kcore:
-        kcore.write(struct.pack("<7s9xHHIQQQIHHHHHH", b"\x7fELF\2\1\1", 4, 62, 1, 0, 64, 0, 0, 64, 56, 1, 0, 0, 0))
+        kcore.write(struct.pack("<7s9xHHIQQQIHHHHHH", b"\x7fELF\2\1\1", 4, 62, 1, 0, 64, 0, 0, 64, 56, 1, 0,
+                                0, 0))
         kcore.write(struct.pack("<IIQQQQQQ", 1, 5, far, LINKED, 0, 0x1000, 0x1000, 0))
         kcore.seek(far + 0x100)
         kcore.write(b"\x0f\xa2".ljust(0xf00, b"\x90"))

@@ -124,7 +124,8 @@ def carry(box, recording="perf.data", *options):
     return far
 
 
-@pytest.mark.parametrize("flags", ["", "-Wl,--build-id=none", "-gsplit-dwarf", "-Wl,--compress-debug-sections=zstd"])
+@pytest.mark.parametrize("flags",
+                         ["", "-Wl,--build-id=none", "-gsplit-dwarf", "-Wl,--compress-debug-sections=zstd"])
 def test_an_archive_needs_nothing_from_the_machine(box, flags):
     program = box.compile("chain", "chain.c", flags=("-O2", "-g", *flags.split()))
     box.run("objcopy", "--only-keep-debug", program, "chain.debug")

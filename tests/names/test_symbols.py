@@ -40,7 +40,8 @@ def test_stubs(box, flags):
 def stubs_in_order(box, binary):
     sections = box.run("readelf", "-SW", binary).stdout
     start, size = (int(field, 16) for field in re.search(r" \.plt +\w+ +(\w+) \w+ (\w+)", sections).groups())
-    found = [name for name, _ in itertools.groupby(functions_at(box, binary, *range(start, start + size, 4))) if name]
+    found = [name for name, _ in itertools.groupby(functions_at(box, binary, *range(start, start + size, 4)))
+             if name]
     slots = re.findall(r"_JU?MP_SLOT +\w+ +(\w+)", box.run("readelf", "-rW", binary).stdout)
     assert len(slots) >= 2
     assert found == [f"{name}@plt" for name in slots]
@@ -105,7 +106,8 @@ def test_symbols_inside_a_function(box, awkward):
 
 def test_the_public_strong_alias_wins(box, awkward):
     library, stripped, at = awkward
-    assert functions_at(box, library, at["exported"]) == functions_at(box, stripped, at["exported"]) == ["exported"]
+    assert functions_at(box, library, at["exported"]) == functions_at(box, stripped,
+                                                                      at["exported"]) == ["exported"]
 
 
 @pytest.mark.parametrize("style", ["gnu", "sysv"])
@@ -138,7 +140,8 @@ def test_folded_functions_have_one_name_and_list_the_others(box):
     box.hotline("record", "-F", "4000", "-e", "cpu-clock:u", program)
     [name] = {sample.names[0] for sample in samples_of(box)} & {"called", "never_called"}
     assert functions_at(box, program, at["called"]) == [name]
-    assert {"called", "never_called"} <= set(re.findall(r"\w+", box.hotline("annotate", "--stdio", name).stdout))
+    assert {"called",
+            "never_called"} <= set(re.findall(r"\w+", box.hotline("annotate", "--stdio", name).stdout))
 
 
 def test_a_cold_part_has_one_name_in_every_view(box):
@@ -200,9 +203,11 @@ def test_damaged_files_cost_their_names_and_nothing_more(box):
 
 
 def test_rust_and_cpp_names_are_demangled(box):
-    wanted = {"_ZN2ns5Class6methodEi": "ns::Class::method", "_ZN4core3fmt5write17h0123456789abcdefE": "core::fmt::write",
+    wanted = {"_ZN2ns5Class6methodEi": "ns::Class::method",
+              "_ZN4core3fmt5write17h0123456789abcdefE": "core::fmt::write",
               "_RNvCs1234_7mycrate3foo": "mycrate::foo", "_Zbroken": "_Zbroken"}
-    (box / "mangled.c").write_text("".join(f"int {name}(void) {{ return {i}; }}" for i, name in enumerate(wanted)))
+    (box / "mangled.c").write_text("".join(f"int {name}(void) {{ return {i}; }}" for i,
+                                           name in enumerate(wanted)))
     library = box.compile("mangled.so", box / "mangled.c", flags=("-shared",))
     at = addresses_of(box, library)
     assert functions_at(box, library, *(at[name] for name in wanted)) == list(wanted.values())

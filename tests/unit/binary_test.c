@@ -18,7 +18,9 @@ static void sorting_is_stable(void **state)
 	uint64_t seed = 1;
 	for (unsigned round = 0; round < 200; round++) {
 		HL_AUTO_VEC HL_VEC(struct item) items = { 0 };
-		uint64_t mask = next_random(&seed) & next_random(&seed) & next_random(&seed), sum = 0;
+		uint64_t mask = UINT64_MAX, sum = 0;
+		for (int thinning = 0; thinning < 3; thinning++)
+			mask &= next_random(&seed);
 		for (uint64_t i = 0; i < round * 3; i++) {
 			assert_true(hl_vec_push(&items, (struct item){ next_random(&seed) & mask, i }));
 			sum += items.items[i].key * i;

@@ -20,8 +20,6 @@ static const struct hl_option options[] = {
 	  "); with --unpack, the recording (default perf.data)" },
 	{ 0, "unpack", HL_OPTION_FLAG, offsetof(struct settings, unpack), NULL,
 	  "write the archive's recording, and put its other files in the store" },
-	{ 'f', "force", HL_OPTION_FLAG, offsetof(struct settings, analysis.force), NULL,
-	  "read JIT maps that belong to other users; with --unpack, replace an existing recording" },
 	{ 0, "all", HL_OPTION_IGNORED, 0, NULL, "accepted: the recording is always packed too" },
 	HL_END_OF_LIST,
 };
@@ -106,8 +104,8 @@ const struct hl_command hl_command_archive = {
 	.summary = "Pack a recording with its binaries, to read it on another machine",
 	.usage = "[options] [RECORDING]\n--unpack [options] [ARCHIVE]",
 	.description = "Packs a recording into one file with all that its names and lines come from: "
-		       "binaries, debug\n"
-		       "files, the kernel's symbols and JIT maps. Source files are not included.",
+		       "binaries, debug files, the kernel's symbols and JIT maps. Source files are not "
+		       "included.\n\nUnpacking replaces an existing recording only with --force.",
 	.examples =
 		"hotline archive\nPack perf.data into perf.data.tar.zst.\n"
 		"hotline archive --unpack perf.data.tar.zst\nMake it readable on a machine that has none of "

@@ -220,9 +220,9 @@ const struct hl_command hl_command_buildid_cache = {
 	.name = "buildid-cache",
 	.summary = "Manage the store of binaries that recordings need",
 	.usage = "[options]",
-	.description = "The store keeps each build of a binary that was recorded, so that the recording "
-		       "outlives it.\n"
-		       "It is ~/.debug, shared with perf, unless `hotline --buildid-dir DIR` names another.",
+	.description =
+		"The store keeps each build of a binary that was recorded, so that the recording outlives "
+		"it. It is ~/.debug, shared with perf, unless `hotline --buildid-dir DIR` names another.",
 	.examples = "hotline buildid-cache --add server.debug\nGive names and lines to a stripped program.\n"
 		    "hotline buildid-cache --missing perf.data\nList what a recording needs and the store "
 		    "lacks.\n"

@@ -39,11 +39,9 @@ const struct hl_command hl_command_explain = {
 	.name = "explain",
 	.summary = "Say what limits a profile, and how to cure it",
 	.usage = "[options]",
-	.description =
-		"Lists what limits the profile, the costliest first: code without names or source lines, "
-		"cut\n"
-		"stacks and lost samples. For each it gives the share of samples, the places where hotline\n"
-		"looked, and the cure.",
+	.description = "Lists what limits the profile, the costliest first: code without names or source "
+		       "lines, cut stacks and lost samples. For each it gives the share of samples, the "
+		       "places where hotline looked, and the cure.",
 	.examples = "hotline explain\nFind out why perf.data has addresses in place of names.\n"
 		    "hotline explain --comms java --percent-limit 1\nOnly what matters, for one program.\n",
 	.groups =

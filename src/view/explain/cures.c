@@ -156,8 +156,7 @@ void hl_print_cure(const struct hl_explanation *explanation, const struct hl_fin
 		[HL_FINDING_LOST] =
 			"record with larger buffers or a lower rate: `hotline record -m 8M -F 499`",
 		[HL_FINDING_UNMAPPED] =
-			"record with `hotline record`: these are mostly false frames from a walk of "
-			"frame pointers, or code whose mapping was lost",
+			"record with `hotline record`: these are mostly a frame-pointer walk's errors",
 		[HL_FINDING_INTERPRETED] = "record again, starting it with `python -X perf` (3.12 or later)",
 		[HL_FINDING_UNVERIFIED] =
 			"record with `hotline record`, which identifies and keeps each file",

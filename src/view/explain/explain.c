@@ -61,9 +61,7 @@ static void print_why(const struct hl_finding *finding, struct hl_out *out)
 			"other code had the same address at another time, and the later is shown",
 		[HL_FINDING_UNVERIFIED] = "nothing in the recording shows that this is the file that ran",
 		[HL_FINDING_RECONSTRUCTED] = "their outer frames were read from the thread a moment later",
-		[HL_FINDING_UNCHECKED] =
-			"they came without proof of their end; a walk of frame pointers can skip "
-			"callers or stop early",
+		[HL_FINDING_UNCHECKED] = "a walk of frame pointers can skip callers or stop early, unnoticed",
 		[HL_FINDING_NO_STACKS] = "the recording has only the sampled addresses",
 		[HL_FINDING_NO_LINES] = "no debug information was found",
 	};
