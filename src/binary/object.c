@@ -47,8 +47,7 @@ struct hl_error *hl_object_adopt(struct hl_image *image, struct hl_elf *elf)
 {
 	HL_OWNED(hl_elf) *owned = elf;
 	HL_TRY_ALLOC(image->object = calloc(1, sizeof *image->object));
-	image->object->plt = hl_plt_span(elf);
-	*image->object = (struct hl_object){ image, HL_TAKE(owned) };
+	*image->object = (struct hl_object){ image, HL_TAKE(owned), .plt = hl_plt_span(elf) };
 	return NULL;
 }
 
