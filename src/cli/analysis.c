@@ -1,12 +1,14 @@
 #include "cli/analysis.h"
 
 #include "base/file.h"
+#include "cli/heap.h"
 #include "import/import.h"
 #include "perfdata/reader.h"
 
 struct hl_error *hl_analysis_create(struct hl_cli *cli, const struct hl_analysis_settings *settings,
 				    struct hl_analysis **out)
 {
+	hl_prepare_heap();
 	HL_OWNED(hl_analysis) *analysis = calloc(1, sizeof *analysis);
 	HL_TRY_ALLOC(analysis);
 	analysis->cli = cli;

@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
@@ -142,5 +142,9 @@ void hl_console_notice(struct hl_console *console, const char *format, ...)
 
 void hl_console_error(struct hl_console *console, const struct hl_error *error)
 {
-	print_message(console, "", error->message);
+	/* Escaping needs memory, and our own words need no escaping. */
+	if (error->code == HL_NOMEM)
+		fputs("hotline: out of memory\n", stderr);
+	else
+		print_message(console, "", error->message);
 }

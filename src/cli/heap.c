@@ -3,8 +3,10 @@
 #include "cli/heap.h"
 
 #include <malloc.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/compiler.h"
@@ -17,8 +19,16 @@ enum {
 	LARGEST_IN_HEAP = 4 << 20,
 };
 
+static bool is_tight(int resource)
+{
+	struct rlimit limit;
+	return getrlimit(resource, &limit) < 0 || limit.rlim_cur < 8 * (rlim_t)HEAP_STEP;
+}
+
 void hl_prepare_heap(void)
 {
+	if (is_tight(RLIMIT_DATA) || is_tight(RLIMIT_AS))
+		return;
 	mallopt(M_TOP_PAD, HEAP_STEP);
 	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);
 	mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);

@@ -1,7 +1,6 @@
 #include <signal.h>
 
 #include "base/text.h"
-#include "cli/heap.h"
 #include "cli/help.h"
 
 enum { EXIT_USAGE = 2 };
@@ -100,7 +99,6 @@ static struct hl_error *dispatch(struct hl_cli *cli)
 
 int main(int argc, char **argv)
 {
-	hl_prepare_heap();
 	struct hl_cli cli = { .argv = argv };
 	hl_console_init(&cli.console);
 
