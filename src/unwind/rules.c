@@ -114,6 +114,11 @@ static struct hl_rule make_rule(const struct hl_arch *arch, struct hl_rule_site 
 						 .sigreturn_index = (uint8_t)i,
 						 .is_signal_frame = true };
 	}
+	/* As with a signal frame, no call precedes the address. */
+	if (hl_is_coroutine_entry(arch, site))
+		return (struct hl_rule){ .kind = HL_RULE_STOP,
+					 .end = HL_STACK_WHOLE,
+					 .is_signal_frame = true };
 	enum hl_stack_end end;
 	if (hl_go_stack_ends_at(site, &end))
 		return hl_rule_to_stop(end);

@@ -3,6 +3,7 @@
 #include "unwind/untabled.h"
 
 #include "base/text.h"
+#include "binary/cfi/tables.h"
 #include "binary/elf/elf.h"
 #include "unwind/runtimes.h"
 
@@ -74,6 +75,21 @@ static bool returns_into_exit(struct hl_rule_site site)
 		       hl_equal(callee.name, exits[i].callee);
 	}
 	return false;
+}
+
+bool hl_is_coroutine_entry(const struct hl_arch *arch, struct hl_rule_site site)
+{
+	static const struct pattern leaves_stack[] = { { "\x48\x89\xdc", 3 }, /* mov %rbx, %rsp */
+						       { "\xf3\x0f\x1e\xfa\x48\x89\xdc",
+							 7 }, /* the same after endbr */
+						       { 0 } };
+	struct hl_file_off returns_to = { site.offset.v + 1 };
+	if (arch != &hl_arch_x86_64 || site.is_exact || !code_is(site.image, returns_to.v, leaves_stack))
+		return false;
+	struct hl_unwind_tables *tables = hl_image_unwind_tables(site.image);
+	struct hl_elf_vaddr vaddr, start, end;
+	return tables && hl_image_vaddr(site.image, returns_to, &vaddr) &&
+	       hl_unwind_tables_bounds(tables, vaddr, &start, &end) && start.v == vaddr.v;
 }
 
 bool hl_is_linker_code(struct hl_rule_site site)

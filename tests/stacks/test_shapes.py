@@ -15,6 +15,7 @@ SHAPES = {
     "called_back": ["leaf", "compare", ..., "called_back", "main"],
     "in_thread": ["leaf", "thread_main"],
     "in_clone": ["leaf", "clone_main"],
+    "in_coroutine": ["leaf", "coroutine_main", "__start_context"],
     "in_child": ["leaf", "in_child", "main"],
     "return_in_register": ["leaf", "reuses_register", "return_in_register", "main"],
     "by_expression": ["leaf", "by_expression", "main"],

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "../spin.h"
@@ -234,6 +235,22 @@ NOINLINE void through_jit(void)
 	CALL(run_generated("\x55\x48\x89\xe5\x48\x83\xec\x20\xff\xd7\xc9\xc3", 12));
 }
 
+NOINLINE void coroutine_main(void)
+{
+	CALL(leaf());
+}
+
+NOINLINE void in_coroutine(void)
+{
+	static char stack[1 << 16];
+	ucontext_t caller, coroutine;
+	getcontext(&coroutine);
+	coroutine.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof stack };
+	coroutine.uc_link = &caller;
+	makecontext(&coroutine, coroutine_main, 0);
+	swapcontext(&caller, &coroutine);
+}
+
 NOINLINE void through_frameless_jit(void)
 {
 	/* push %rbp; xor %ebp, %ebp; call *%rdi; pop %rbp; ret */
@@ -269,6 +286,7 @@ int main(int argc, char **argv)
 	SHAPE(return_in_register);
 	SHAPE(by_expression);
 	SHAPE(through_jit);
+	SHAPE(in_coroutine);
 	SHAPE(through_frameless_jit);
 #endif
 	return 0;
