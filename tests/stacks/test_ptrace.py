@@ -112,6 +112,7 @@ def test_attaches_and_lets_go(box, recorder, traced):
 def test_killed_recorder_leaves_the_program_running(box, recorder, traced):
     with box.start(*recorder, traced, "serves", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as recording:
         pid = int(recording.stdout.readline())
+        assert "already has a tracer" in box.run(*recorder, "-o", "second", "-p", pid, status=1).stderr
         recording.kill()
         recording.wait()
         assert_unharmed(recording, pid)

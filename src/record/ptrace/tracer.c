@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum {
 	CALL_STOP = SIGTRAP | 0x80,
@@ -89,6 +90,16 @@ static bool is_alive(pid_t tid, struct hl_proc_status *status)
 	return hl_proc_status(tid, status) && status->state != 'Z' && status->state != 'X';
 }
 
+static const char *reason_for_refusal(const struct hl_proc_status *status)
+{
+	if (status->tracer_pid)
+		return "which already has a tracer, such as gdb, strace or another hotline; end that first";
+	if (status->uid != geteuid() && geteuid())
+		return "which belongs to another user; run as root";
+	return "which takes the right to debug it; see kernel.yama.ptrace_scope, or start the container with "
+	       "--cap-add SYS_PTRACE";
+}
+
 static struct hl_error *seize(struct hl_tracer *tracer, pid_t tid, bool may_fail)
 {
 	long options = PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD;
@@ -102,10 +113,8 @@ static struct hl_error *seize(struct hl_tracer *tracer, pid_t tid, bool may_fail
 	int os_error = errno;
 	if (may_fail || !is_alive(tid, &status))
 		return NULL;
-	return hl_error_os(os_error,
-			   "ptrace cannot attach to thread %d (it must be your own, have no other tracer, "
-			   "and be allowed by kernel.yama.ptrace_scope)",
-			   tid);
+	return hl_error_os(os_error, "ptrace cannot attach to thread %d, %s", tid,
+			   reason_for_refusal(&status));
 }
 
 struct hl_error *hl_tracer_attach(struct hl_tracer *tracer)
