@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/resource.h>
 
 #include "base/clock.h"
 #include "record/destination.h"
@@ -9,6 +10,8 @@
 
 /* With the wait for records, this keeps what a killed recorder loses under a second. */
 #define CHECKPOINT_INTERVAL_NS (HL_NS_PER_SECOND / 2)
+/* The kernel's own figure for a shorter time is too coarse to compare with. */
+#define LEAST_COMPARED_NS (100 * HL_NS_PER_MS)
 
 struct recorder {
 	const struct hl_recorder_options *options;
@@ -23,6 +26,7 @@ struct recorder {
 	uint64_t opened_time, checkpoint_time;
 	uint64_t preamble_size; /* of this file: what makes it stand alone */
 	uint64_t earlier_size;	/* of the files before it */
+	uint64_t sampled_ns;	/* the periods of the samples, where they are CPU time */
 	bool is_full;
 };
 
@@ -138,6 +142,13 @@ static struct hl_error *write_item(struct recorder *recorder, const struct hl_it
 			       &(struct hl_item){ item->record, &sample, item->hits, item->hit_count });
 }
 
+static bool samples_user_time(const struct hl_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	return attr->type == PERF_TYPE_SOFTWARE && !attr->exclude_user &&
+	       (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
 static struct hl_error *write_items(struct recorder *recorder)
 {
 	while (!recorder->is_full) {
@@ -145,6 +156,8 @@ static struct hl_error *write_items(struct recorder *recorder)
 		HL_TRY(hl_stream_next(recorder->stream, &item));
 		if (!item)
 			break;
+		if (item->sample && samples_user_time(item->sample->event))
+			recorder->sampled_ns += item->sample->period;
 		HL_TRY(write_item(recorder, item));
 		HL_TRY(mind_size(recorder));
 	}
@@ -187,10 +200,35 @@ static struct hl_error *start(struct recorder *recorder)
 	return error;
 }
 
+static uint64_t user_time_of_children(void)
+{
+	struct rusage usage = { 0 };
+	getrusage(RUSAGE_CHILDREN, &usage);
+	return (uint64_t)usage.ru_utime.tv_sec * HL_NS_PER_SECOND +
+	       (uint64_t)usage.ru_utime.tv_usec * HL_NS_PER_US;
+}
+
+/* Each new thread starts a fresh period, so those that live for less than one are missed, and counted
+ * nowhere. */
+static void warn_of_unseen_time(const struct recorder *recorder, uint64_t used_ns)
+{
+	const struct hl_session_options *options = &recorder->options->session;
+	const struct hl_recorder_result *result = recorder->result;
+	bool saw_whole_run = !options->delay_ns && !options->duration_ns && !options->sampling.no_inherit &&
+			     !result->ending.signal && !result->lost_samples && !result->throttles;
+	if (saw_whole_run && samples_user_time(hl_stream_recording(recorder->stream)->events.items[0]) &&
+	    used_ns >= LEAST_COMPARED_NS && recorder->sampled_ns < used_ns / 2)
+		hl_warn(options->notifier,
+			"the command ran for %" PRIu64 " ms in user mode, but its samples cover %" PRIu64
+			" ms: threads and processes that live for less than a period go unseen, so raise -F",
+			used_ns / HL_NS_PER_MS, recorder->sampled_ns / HL_NS_PER_MS);
+}
+
 struct hl_error *hl_recorder_run(const struct hl_recorder_options *options, struct hl_recorder_result *out)
 {
 	*out = (struct hl_recorder_result){ 0 };
 	HL_CLEANUP(recorder_deinit) struct recorder recorder = { options, out };
+	uint64_t earlier_user_time = user_time_of_children();
 	HL_TRY(prepare(&recorder));
 	HL_TRY(start(&recorder));
 	struct hl_error *error = record(&recorder);
@@ -207,5 +245,7 @@ struct hl_error *hl_recorder_run(const struct hl_recorder_options *options, stru
 		hl_warn(options->session.notifier,
 			"recording has stopped (%s); waiting for the command to end", error->message);
 	hl_session_close(recorder.session, spares_command, &out->ending);
+	if (watches_command && !spares_command)
+		warn_of_unseen_time(&recorder, user_time_of_children() - earlier_user_time);
 	return hl_error_wrap(error, "%s ends early", recorder.destination->path);
 }

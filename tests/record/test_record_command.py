@@ -33,6 +33,13 @@ def test_the_default_has_whole_stacks_that_perf_reads_too(box, chain):
     assert stat.S_IMODE((box / "perf.data").stat().st_mode) == 0o600
 
 
+def test_time_in_processes_too_brief_to_be_sampled_is_not_lost_silently(box, chain):
+    brief = f"for i in 1 2 3 4 5; do {chain} 40; done"
+    said = box.hotline("record", "-e", "cpu-clock", "-F", "5", "sh", "-c", brief).stderr
+    assert "samples cover 0 ms" in said and "raise -F" in said
+    assert "raise -F" not in box.hotline("record", "-e", "cpu-clock", "sh", "-c", brief).stderr
+
+
 @pytest.mark.parametrize("options", ["-z", "--compression-level=5", "--raw-stacks", "-m 64K -F 200",
                                      "--call-graph dwarf,64000 -g"])
 def test_each_form_gives_the_same_stacks_to_both_tools(box, chain, options):
