@@ -132,9 +132,9 @@ static struct hl_error *add_instruction(struct decoding *decoding, const struct 
 		.flow = decoded->flow,
 	};
 	if (decoded->refers == HL_REFERS_TO_CODE && reference.unlinked)
-		instruction.target.kind = HL_TARGET_UNLINKED;
+		instruction.target.kind = HL_DESTINATION_UNLINKED;
 	else if (decoded->refers == HL_REFERS_TO_CODE)
-		instruction.target = (struct hl_target){ HL_TARGET_OUTSIDE, { reference.address } };
+		instruction.target = (struct hl_destination){ HL_DESTINATION_OUTSIDE, { reference.address } };
 	HL_TRY_ALLOC(instruction.text && hl_vec_push(&listing->instructions, instruction) &&
 		     hl_vec_push(&decoding->references, reference));
 	return NULL;
@@ -160,13 +160,13 @@ static struct hl_error *decode_all(struct decoding *decoding, struct hl_bytes co
 static void place_labels(struct hl_listing *listing)
 {
 	hl_vec_foreach (jump, &listing->instructions) {
-		if (jump->flow != HL_FLOW_JUMP || jump->target.kind != HL_TARGET_OUTSIDE)
+		if (jump->flow != HL_FLOW_JUMP || jump->target.kind != HL_DESTINATION_OUTSIDE)
 			continue;
 		uint32_t index = hl_listing_find(listing, jump->target.address);
 		if (index == HL_NO_ID ||
 		    listing->instructions.items[index].address.v != jump->target.address.v)
 			continue;
-		jump->target.kind = HL_TARGET_INSIDE;
+		jump->target.kind = HL_DESTINATION_INSIDE;
 		jump->target.instruction = index;
 		listing->instructions.items[index].label = 1;
 	}
@@ -219,21 +219,21 @@ static struct hl_error *write_text(struct decoding *decoding, struct hl_instruct
 				   const struct reference *reference)
 {
 	struct hl_out *text = &decoding->text;
-	struct hl_target *target = &instruction->target;
+	struct hl_destination *target = &instruction->target;
 	size_t first_word = strcspn(instruction->text, " ");
 	text->size = 0;
 	hl_out_bytes(text, instruction->text, first_word);
-	if (instruction->text[first_word] || target->kind != HL_TARGET_NONE)
+	if (instruction->text[first_word] || target->kind != HL_DESTINATION_NONE)
 		hl_out_repeat(text, ' ', MNEMONIC_WIDTH - (long)first_word);
 	hl_out_str(text, instruction->text + first_word);
 
-	if (target->kind == HL_TARGET_INSIDE) {
+	if (target->kind == HL_DESTINATION_INSIDE) {
 		hl_out_printf(text, " .L%" PRIu32,
 			      decoding->listing->instructions.items[target->instruction].label);
-	} else if (target->kind == HL_TARGET_OUTSIDE) {
+	} else if (target->kind == HL_DESTINATION_OUTSIDE) {
 		hl_out_printf(text, " %" PRIx64, target->address.v);
 		HL_TRY(write_function_at(decoding, target->address, &target->function));
-	} else if (target->kind == HL_TARGET_UNLINKED) {
+	} else if (target->kind == HL_DESTINATION_UNLINKED) {
 		HL_TRY(write_name(decoding, reference->unlinked, 0));
 	} else if (reference->is_data) {
 		HL_TRY(write_data_reference(decoding, reference));

@@ -5,15 +5,15 @@
 #include "arch/decode/flow.h"
 
 /* A target is an address, and it is inside the function or not. */
-enum hl_target_kind {
-	HL_TARGET_NONE,	    /* not a branch, or an indirect one */
-	HL_TARGET_INSIDE,   /* a jump to an instruction of this listing */
-	HL_TARGET_OUTSIDE,  /* a jump to anywhere else, or any call */
-	HL_TARGET_UNLINKED, /* a module's branch into the kernel: it has a name but no address */
+enum hl_destination_kind {
+	HL_DESTINATION_NONE,	 /* not a branch, or an indirect one */
+	HL_DESTINATION_INSIDE,	 /* a jump to an instruction of this listing */
+	HL_DESTINATION_OUTSIDE,	 /* a jump to anywhere else, or any call */
+	HL_DESTINATION_UNLINKED, /* a module's branch into the kernel: it has a name but no address */
 };
 
-struct hl_target {
-	enum hl_target_kind kind;
+struct hl_destination {
+	enum hl_destination_kind kind;
 	struct hl_elf_vaddr address;
 	uint32_t instruction;	    /* INSIDE: its index */
 	struct hl_subject function; /* OUTSIDE: where to follow it; `image` is NULL if no function is there */
@@ -25,7 +25,7 @@ struct hl_instruction {
 	/* With no arrow: "jne    .L2", "call   1030 <abs@plt>", "lea    0x2e(%rip), %rax  # 4018 <count>". */
 	const char *text;
 	enum hl_flow flow;
-	struct hl_target target;
+	struct hl_destination target;
 	uint32_t label; /* N if jumps to here show ".LN"; else 0 */
 	uint32_t row;
 	const struct hl_weight *self;	 /* samples taken here */
@@ -37,8 +37,9 @@ enum hl_arrow { HL_ARROW_NONE, HL_ARROW_UP, HL_ARROW_DOWN };
 /* The way that a direct jump goes, whether or not it stays inside. */
 static inline enum hl_arrow hl_instruction_arrow(const struct hl_instruction *instruction)
 {
-	enum hl_target_kind kind = instruction->target.kind;
-	if (instruction->flow != HL_FLOW_JUMP || (kind != HL_TARGET_INSIDE && kind != HL_TARGET_OUTSIDE))
+	enum hl_destination_kind kind = instruction->target.kind;
+	if (instruction->flow != HL_FLOW_JUMP ||
+	    (kind != HL_DESTINATION_INSIDE && kind != HL_DESTINATION_OUTSIDE))
 		return HL_ARROW_NONE;
 	return instruction->target.address.v <= instruction->address.v ? HL_ARROW_UP : HL_ARROW_DOWN;
 }

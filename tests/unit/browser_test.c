@@ -266,7 +266,7 @@ static void code_goes_by_heat_and_follows_jumps(void **state)
 		{ .row = 4,
 		  .self = &none,
 		  .callees = &none,
-		  .target = { HL_TARGET_INSIDE, .instruction = 0 } },
+		  .target = { HL_DESTINATION_INSIDE, .instruction = 0 } },
 	};
 	struct hl_listing_row rows[] = {
 		{ HL_LISTING_SOURCE, "a();", 0 },     { HL_LISTING_INSTRUCTION, "add", 0 },

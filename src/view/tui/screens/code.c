@@ -78,7 +78,7 @@ static void draw_jump(const struct code_screen *self, size_t line, struct hl_pen
 {
 	size_t from = self->code.scroll.selected;
 	const struct hl_instruction *jump = hl_code_instruction(&self->code, from);
-	if (!jump || jump->target.kind != HL_TARGET_INSIDE)
+	if (!jump || jump->target.kind != HL_DESTINATION_INSIDE)
 		return;
 	size_t to = hl_code_line_of(&self->code, jump->target.instruction);
 	if (line < HL_MIN(from, to) || line > HL_MAX(from, to))
@@ -204,10 +204,10 @@ static struct hl_error *follow(struct code_screen *self)
 		hl_code_instruction(&self->code, self->code.scroll.selected);
 	if (!instruction || (instruction->flow != HL_FLOW_JUMP && instruction->flow != HL_FLOW_CALL))
 		return hl_error_new(HL_USAGE, "this is not a jump or a call");
-	const struct hl_target *target = &instruction->target;
-	if (target->kind == HL_TARGET_INSIDE)
+	const struct hl_destination *target = &instruction->target;
+	if (target->kind == HL_DESTINATION_INSIDE)
 		return hl_code_follow(&self->code);
-	if (target->kind != HL_TARGET_OUTSIDE || !target->function.image)
+	if (target->kind != HL_DESTINATION_OUTSIDE || !target->function.image)
 		return hl_error_new(HL_NOT_FOUND, "no function is known at the target");
 	return hl_open_code(self->screen.browser, &target->function,
 			    instruction->flow == HL_FLOW_JUMP ? &target->address : NULL);
