@@ -187,6 +187,40 @@ static bool marks_end_of_code(const struct hl_kernel_symbol *symbol)
 }
 
 /* Of several names for one address this gives the last, as perf does. */
+static bool read_address(struct hl_cursor *lines, struct hl_kernel_symbol *out, uint64_t *size)
+{
+	if (!hl_kallsyms_next(lines, out))
+		return false;
+	*size = LAST_SYMBOL_SIZE;
+	struct hl_cursor ahead = *lines;
+	for (struct hl_kernel_symbol next; hl_kallsyms_next(&ahead, &next); *lines = ahead, *out = next) {
+		if (next.address != out->address) {
+			*size = next.address - out->address;
+			break;
+		}
+	}
+	return true;
+}
+
+static bool is_function(const struct hl_kernel_symbol *symbol)
+{
+	return symbol->is_code && !marks_end_of_code(symbol);
+}
+
+bool hl_kallsyms_next_function(struct hl_cursor *lines, struct hl_kernel_symbol *out, uint64_t *size,
+			       struct hl_cursor *aliases)
+{
+	for (*aliases = *lines; read_address(lines, out, size); *aliases = *lines) {
+		if (is_function(out)) {
+			const uint8_t *newline =
+				memrchr(aliases->at, '\n', (size_t)(out->name.data - aliases->at));
+			aliases->left = newline ? (size_t)(newline - aliases->at) : 0;
+			return true;
+		}
+	}
+	return false;
+}
+
 bool hl_kallsyms_find(const struct hl_kallsyms *kallsyms, uint64_t address, struct hl_kernel_symbol *out,
 		      uint64_t *size)
 {
@@ -195,11 +229,7 @@ bool hl_kallsyms_find(const struct hl_kallsyms *kallsyms, uint64_t address, stru
 		return false;
 	struct hl_cursor lines =
 		lines_between(kallsyms, line_start(kallsyms, after - 1), kallsyms->core_size);
-	if (!hl_kallsyms_next(&lines, out) || !out->is_code || marks_end_of_code(out))
-		return false;
-	struct hl_kernel_symbol next;
-	*size = hl_kallsyms_next(&lines, &next) ? next.address - out->address : LAST_SYMBOL_SIZE;
-	return address - out->address < *size;
+	return read_address(&lines, out, size) && is_function(out) && address - out->address < *size;
 }
 
 bool hl_kallsyms_address_of(const struct hl_kallsyms *kallsyms, const char *name, uint64_t *out)

@@ -31,6 +31,9 @@ struct hl_kernel_symbol {
 struct hl_cursor hl_kallsyms_core_from(const struct hl_kallsyms *kallsyms, uint64_t address);
 struct hl_cursor hl_kallsyms_modules(const struct hl_kallsyms *kallsyms);
 bool hl_kallsyms_next(struct hl_cursor *lines, struct hl_kernel_symbol *out);
+/* The next function in the lines of the kernel itself. `aliases` gets the other lines of its address. */
+bool hl_kallsyms_next_function(struct hl_cursor *lines, struct hl_kernel_symbol *out, uint64_t *size,
+			       struct hl_cursor *aliases);
 
 /* The function of the kernel itself that holds `address`. */
 bool hl_kallsyms_find(const struct hl_kallsyms *kallsyms, uint64_t address, struct hl_kernel_symbol *out,

@@ -116,20 +116,15 @@ static void each_name(struct hl_image *image, struct hl_file_off from, hl_symbol
 		return;
 	}
 	struct hl_cursor lines = hl_kallsyms_core_from(state->kallsyms, from.v ? from.v - state->slide : 0);
-	struct hl_symbol chosen = { 0 }, alias;
-	for (struct hl_kernel_symbol found; hl_kallsyms_next(&lines, &found);) {
-		struct hl_file_off start = { found.address + state->slide };
-		if (!found.is_code)
-			continue;
-		if (!chosen.name || chosen.start.v != start.v) {
-			if (!symbol_at(image, start, &chosen))
-				continue;
-			if (!visit(context, &chosen))
+	struct hl_cursor aliases;
+	struct hl_kernel_symbol found;
+	struct hl_symbol symbol;
+	for (uint64_t size; hl_kallsyms_next_function(&lines, &found, &size, &aliases);) {
+		do {
+			if (found.is_code && publish(state, &found, size, &symbol) &&
+			    !visit(context, &symbol))
 				return;
-		}
-		if (publish(state, &found, chosen.size, &alias) && alias.name != chosen.name &&
-		    !visit(context, &alias))
-			return;
+		} while (hl_kallsyms_next(&aliases, &found));
 	}
 }
 
