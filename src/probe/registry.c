@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -172,6 +173,35 @@ static struct hl_error *explain_refusal(const struct hl_probe_registry *registry
 	return hl_error_os(os_error, "the kernel refused '%.*s'", length, line);
 }
 
+/* perf names its probes as we do, and a definition has no room for its author. So ours get the sticky bit on
+ * their event's folder, where it has no other effect and lasts just as long as the event. NULL if the folder
+ * cannot be seen. */
+static char *find_folder(const struct hl_probe_registry *registry, const char *group, const char *name,
+			 struct stat *status)
+{
+	HL_AUTO_FREE char *path = hl_format("%s/events/%s/%s", registry->tracefs, group, name);
+	return path && stat(path, status) == 0 ? HL_TAKE(path) : NULL;
+}
+
+static void mark_as_ours(const struct hl_probe_registry *registry, const struct hl_probe_plan *plan)
+{
+	hl_vec_foreach (event, &plan->events) {
+		struct stat status;
+		HL_AUTO_FREE char *folder = find_folder(registry, event->group, event->name, &status);
+		if (!folder || chmod(folder, (status.st_mode & ALLPERMS) | S_ISVTX) != 0)
+			hl_warn(plan->target->notifier,
+				"%s:%s cannot be marked as ours, so -d will need its full name", event->group,
+				event->name);
+	}
+}
+
+bool hl_probe_is_ours(const struct hl_probe_registry *registry, const struct hl_defined_probe *probe)
+{
+	struct stat status;
+	HL_AUTO_FREE char *folder = find_folder(registry, probe->group, probe->name, &status);
+	return folder && status.st_mode & S_ISVTX;
+}
+
 /* Adds to `defined` the events that now exist. */
 static struct hl_error *define_points(const struct hl_probe_registry *registry,
 				      const struct hl_probe_plan *plan, const char *group, size_t *defined)
@@ -217,6 +247,8 @@ struct hl_error *hl_probe_registry_add(const struct hl_probe_registry *registry,
 			      hl_probe_registry_remove(registry, plan->target->kind != HL_PROBE_PROGRAM,
 						       group ?: event->group, event->name));
 	}
+	if (!error && !group)
+		mark_as_ours(registry, plan);
 	return error;
 }
 
@@ -226,10 +258,9 @@ bool hl_probe_is_named(const struct hl_defined_probe *probe, const char *pattern
 	return fnmatch(pattern, probe->name, 0) == 0 || (full_name && fnmatch(pattern, full_name, 0) == 0);
 }
 
-bool hl_probe_is_named_for_deletion(const struct hl_defined_probe *probe, const char *pattern)
+bool hl_probe_is_spelt_out(const struct hl_defined_probe *probe, const char *pattern)
 {
-	bool is_usual_group = hl_equal(probe->group, "probe") || hl_starts_with(probe->group, "probe_") ||
-			      hl_starts_with(probe->group, "sdt_");
-	bool is_spelt_out = hl_starts_with(pattern, probe->group) && pattern[strlen(probe->group)] == ':';
-	return (is_usual_group || is_spelt_out) && hl_probe_is_named(probe, pattern);
+	size_t length = strlen(probe->group);
+	return hl_starts_with(pattern, probe->group) && pattern[length] == ':' &&
+	       hl_equal(pattern + length + 1, probe->name);
 }

@@ -34,8 +34,10 @@ struct hl_error *hl_probe_registry_remove(const struct hl_probe_registry *regist
 
 /* Whether "[GROUP:]EVENT", with wildcards, means this probe. */
 bool hl_probe_is_named(const struct hl_defined_probe *probe, const char *pattern);
-/* The same, but a group that `hotline probe` would not have chosen must be spelt out. */
-bool hl_probe_is_named_for_deletion(const struct hl_defined_probe *probe, const char *pattern);
+/* Whether the pattern is its "GROUP:EVENT" to the letter. */
+bool hl_probe_is_spelt_out(const struct hl_defined_probe *probe, const char *pattern);
+/* Whether `hotline probe` added it, to stay. */
+bool hl_probe_is_ours(const struct hl_probe_registry *registry, const struct hl_defined_probe *probe);
 
 struct hl_probe_group {
 	char text[64];

@@ -65,11 +65,15 @@ def test_adding_is_all_or_nothing(box, program, wrong, complaint):
     assert not defined_probes(box, program)
 
 
-def test_a_wildcard_spares_the_groups_of_other_tools(box, program):
-    definition = traced(box, "probe", "-x", program, "-D", f"other{NAME}:{NAME}=nap").stdout
-    tell_kernel(box, definition)
+def test_a_wildcard_spares_the_probes_of_other_tools(box, program):
+    for theirs in f"other{NAME}:{NAME}=nap", f"{NAME}_theirs=nap":
+        tell_kernel(box, traced(box, "probe", "-x", program, "-D", theirs).stdout)
     traced(box, "probe", "-x", program, f"{NAME}=nap")
-    assert traced(box, "probe", "-d", f"*:{NAME}").stdout == f"Removed event: {GROUP}:{NAME}\n"
+    result = traced(box, "probe", "-d", f"*:{NAME}*")
+    assert result.stdout == f"Removed event: {GROUP}:{NAME}\n"
+    assert f"{GROUP}:{NAME}_theirs is left alone" in result.stderr
+    assert len(defined_probes(box, program)) == 2
+    traced(box, "probe", "-d", f"{GROUP}:{NAME}_theirs")
     assert len(defined_probes(box, program)) == 1
 
 

@@ -82,9 +82,16 @@ static struct hl_error *delete_probes(struct hl_cli *cli, const struct hl_probe_
 	HL_OWNED(hl_error) *failure = NULL;
 	bool found = false;
 	hl_vec_foreach (probe, &registry->probes) {
-		if (!hl_probe_is_named_for_deletion(probe, pattern) || repeats_event(registry, probe))
+		if (!hl_probe_is_named(probe, pattern) || repeats_event(registry, probe))
 			continue;
 		found = true;
+		if (!hl_probe_is_spelt_out(probe, pattern) && !hl_probe_is_ours(registry, probe)) {
+			hl_warn(&cli->console.notifier,
+				"%s:%s is left alone, as something else defined it; only its full name "
+				"deletes it",
+				probe->group, probe->name);
+			continue;
+		}
 		struct hl_error *error = settings->dry_run
 						 ? NULL
 						 : hl_probe_registry_remove(registry, probe->is_kernel,
