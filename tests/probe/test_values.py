@@ -53,6 +53,21 @@ def test_values(box, compiler, level, dwarf, linker, pie):
     assert fields_of(result.stdout) == [hit for hits in EXPECTED.values() for hit in hits]
 
 
+@pytest.mark.parametrize("compiler, more", [("gcc", {"element": "3", "byte": "252"}), ("clang", {})])
+def test_values_that_dwarf_computes(box, compiler, more):
+    source = "probe/computed.c"
+    program = box.compile("computed", source, compiler=compiler)
+    place = f"computed.c:{line_of(source, 'all set')}"
+    [(_, found)] = parse_hits(watch(box, program, f"{place} $vars" + " element=*element_pointer" * bool(more)).stdout)
+    expected = {"plus": "-996", "wraps": "4294966286", "wide": "-1001", "low": "23", "scaled": "-3002",
+                "negated": "1001", "from_short": "-4", "from_char": "201", **more}
+    assert {name: found.get(name) for name in expected} == expected
+    assert int(found["next"], 16) == int(found["pointer"], 16) + 8
+    assert found.get("quarter", "-251") == "-251" and found.get("sum", "-800") == "-800"
+    if more:
+        assert int(found["element_pointer"], 16) == int(found["pointer"], 16) + 16
+
+
 @pytest.mark.parametrize("compiler, level", [("g++", "-O2"), ("clang++", "-O0")])
 def test_cplusplus(box, compiler, level):
     source = "probe/classes.cc"

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "probe/hint.h"
 #include "probe/value/members.h"
 
 enum { MAX_ARRAY_LENGTH = 64 }; /* the kernel's */
@@ -96,19 +97,67 @@ static struct hl_error *fetch_from_memory(const struct request *request, struct 
 	return set_bit_field(&target->arena, format, shift, container, request->out);
 }
 
-static struct hl_error *fetch_value(const struct request *request, struct hl_operand value, uint64_t shift,
-				    struct format format)
+/* A register, a constant or a word of memory, as it is. */
+static struct hl_error *set_part(const struct request *request, struct format format, uint64_t shift)
 {
 	struct hl_arena *arena = &request->target->arena;
-	if (value.kind == HL_OPERAND_CONSTANT)
-		HL_TRY_ALLOC(request->out->source = hl_arena_printf(arena, "\\%" PRIu64, value.addend));
-	else if (value.kind == HL_OPERAND_FETCHED && !value.addend)
-		request->out->source = value.fetch;
-	else
-		return hl_error_new(HL_UNSUPPORTED, "it has to be computed, which the kernel cannot do");
 	if (!shift && is_kernel_width(format.bits))
 		return set_format(arena, format, request->out);
 	return set_bit_field(arena, format, shift, request->target->arch->word_size * 8U, request->out);
+}
+
+/* The kernel fetches `bits`, and our printer does the arithmetic. */
+static struct hl_error *set_linear(const struct request *request, const struct hl_operand *value,
+				   struct format format, uint64_t bits)
+{
+	HL_TRY(set_part(request, (struct format){ 'x', bits }, value->part.shift));
+	struct hl_hint_text hint = hl_field_hint_spell(format.letter, (unsigned)format.bits,
+						       value->factor ? value->factor : 1, value->addend);
+	if (format.letter == 'f' || strlen(hint.text) > HL_MAX_HINT_LENGTH)
+		return hl_needs_computing();
+	HL_TRY_ALLOC(request->out->hint = hl_arena_strdup(&request->target->arena, hint.text));
+	return NULL;
+}
+
+/* gcc describes "n >> 2" for an int as a shift of the whole register, whose upper half may hold anything. */
+static bool trusts_upper_half(struct hl_bit_range part, uint64_t bits, const struct hl_type *type)
+{
+	enum { HALF = 32 };
+	return type->size * 8 <= HALF && part.shift < HALF && part.shift + bits > HALF;
+}
+
+static struct hl_error *fetch_computed(const struct request *request, const struct hl_operand *value,
+				       struct format format)
+{
+	struct hl_bit_range part = value->part;
+	uint64_t bits = part.width ? HL_MIN(part.width, format.bits) : format.bits;
+	bool is_extended = bits < format.bits, is_linear = hl_operand_is_linear(value);
+	if ((value->right_bits && value->right_bits < format.bits) ||
+	    trusts_upper_half(part, bits, &request->object.type) ||
+	    (is_extended && part.is_signed && (is_linear || format.letter != 's')) ||
+	    (is_extended && format.letter == 'f'))
+		return hl_needs_computing();
+	if (is_linear)
+		return set_linear(request, value, format, bits);
+	if (is_extended && !part.is_signed && format.letter == 's')
+		format.letter = 'u';
+	return set_part(request, (struct format){ format.letter, bits }, part.shift);
+}
+
+static struct hl_error *fetch_value(const struct request *request, struct hl_operand value, uint64_t shift,
+				    struct format format)
+{
+	if (value.kind == HL_OPERAND_CONSTANT) {
+		HL_TRY_ALLOC(request->out->source =
+				     hl_arena_printf(&request->target->arena, "\\%" PRIu64, value.addend));
+		return set_part(request, format, shift);
+	}
+	if (value.kind == HL_OPERAND_LINKED)
+		HL_TRY(hl_operand_unlink(request->target, request->site, &value));
+	request->out->source = value.fetch;
+	if (hl_operand_is_address(&value) && !value.addend)
+		return set_part(request, format, shift);
+	return shift ? hl_needs_computing() : fetch_computed(request, &value, format);
 }
 
 static char letter_for(const struct hl_type *type)
@@ -208,8 +257,8 @@ struct hl_error *hl_fetch_object(struct hl_probe_target *target, const struct hl
 	if (!is_kernel_cast(cast))
 		return unknown_cast(cast);
 	HL_TRY(fetch_number(&request, (struct format){ 'x' }));
-	if (out->type[0] == 'b')
-		return hl_error_new(HL_USAGE, "a bit field cannot be cast to %s", cast);
+	if (out->type[0] == 'b' || *out->hint)
+		return hl_error_new(HL_USAGE, "a bit field or a computed value cannot be cast to %s", cast);
 	out->type = cast;
 	return NULL;
 }

@@ -6,8 +6,8 @@
 struct hl_fetch {
 	const char *source;
 	const char *type; /* NULL for the kernel's default */
-	/* The kernel has no type for a real number or a signed bit field. These are fetched as bits, and the
-	 * field's name ends in a hint that tells our printer what they mean (probe/hint.h). Otherwise "". */
+	/* The end of the field's name, if our printer must interpret the bits (probe/hint.h). Otherwise "".
+	 */
 	const char *hint;
 };
 

@@ -9,7 +9,7 @@
 #include "probe/value/operands.h"
 
 /* The kernel allows 32 characters, which must also hold a number and a hint. */
-enum { MAX_NAME_LENGTH = 32, MAX_MADE_UP_LENGTH = 24, MAX_FIELDS = 128 };
+enum { MAX_NAME_LENGTH = 32, MAX_MADE_UP_LENGTH = 24, NUMBER_LENGTH = 3, MAX_FIELDS = 128 };
 
 struct resolver {
 	struct hl_probe_target *target;
@@ -154,24 +154,30 @@ const char *hl_kernel_name(struct hl_arena *arena, const char *text, size_t limi
 	return first;
 }
 
-/* As perf has it: the last name in the expression, or argN. */
-static const char *short_name(struct hl_arena *arena, const char *expression, size_t index)
+static size_t room_for_name(const struct hl_probe_field *field)
 {
-	const char *last = NULL;
+	return HL_MIN(MAX_MADE_UP_LENGTH, MAX_NAME_LENGTH - NUMBER_LENGTH - strlen(field->fetch.hint));
+}
+
+/* As perf has it: the last name in the expression, or argN. */
+static const char *short_name(struct hl_arena *arena, const struct hl_probe_field *field, size_t index)
+{
+	const char *expression = field->expression, *last = NULL;
 	for (const char *at = expression; *at && !hl_is_raw_fetch(expression);) {
 		size_t length = hl_identifier_length(at);
 		if (length && !(at > expression && at[-1] == '$'))
 			last = hl_arena_copy(arena, at, length);
 		at += *at == '[' ? strcspn(at, "]") : HL_MAX(length, 1);
 	}
-	return last ? hl_kernel_name(arena, last, MAX_MADE_UP_LENGTH)
+	return last ? hl_kernel_name(arena, last, room_for_name(field))
 		    : hl_arena_printf(arena, "arg%zu", index + 1);
 }
 
-static const char *long_name(struct hl_arena *arena, const char *expression)
+static const char *long_name(struct hl_arena *arena, const struct hl_probe_field *field)
 {
+	const char *expression = field->expression;
 	const char *spelt = hl_arena_printf(arena, "%s%s", expression[0] == '*' ? "deref " : "", expression);
-	return spelt ? hl_kernel_name(arena, spelt, MAX_MADE_UP_LENGTH) : NULL;
+	return spelt ? hl_kernel_name(arena, spelt, room_for_name(field)) : NULL;
 }
 
 static size_t count_named(const char *const *names, size_t count, const char *name)
@@ -190,7 +196,7 @@ static struct hl_error *name_fields(struct hl_arena *arena, struct hl_probe_fiel
 	for (size_t i = 0; i < count; i++) {
 		const struct hl_probe_field *field = &fields->all.items[i];
 		given[i] = field->name;
-		HL_TRY_ALLOC(wanted[i] = field->name ? field->name : short_name(arena, field->expression, i));
+		HL_TRY_ALLOC(wanted[i] = field->name ? field->name : short_name(arena, field, i));
 		if (given[i] && count_named(given, i, given[i]))
 			return hl_error_new(HL_USAGE, "two arguments are named '%s'", given[i]);
 		if (given[i] && strlen(given[i]) + strlen(field->fetch.hint) > MAX_NAME_LENGTH)
@@ -201,9 +207,8 @@ static struct hl_error *name_fields(struct hl_arena *arena, struct hl_probe_fiel
 		struct hl_probe_field *field = &fields->all.items[i];
 		if (field->name)
 			continue;
-		const char *stem = count_named(wanted, count, wanted[i]) > 1
-					   ? long_name(arena, field->expression)
-					   : wanted[i];
+		const char *stem =
+			count_named(wanted, count, wanted[i]) > 1 ? long_name(arena, field) : wanted[i];
 		field->name = stem;
 		for (size_t number = 2; field->name && count_named(given, count, field->name); number++)
 			field->name = hl_arena_printf(arena, "%s%zu", stem, number);
@@ -251,17 +256,24 @@ struct hl_error *hl_probe_field_explain(struct hl_probe_target *target, const st
 	return NULL;
 }
 
-/* A pointer that has to be computed is still of use, for its members. */
-static bool is_of_use(const struct hl_location *location, const struct hl_type *type)
+/* Of a struct or an array, any part will do. */
+static bool is_of_use(struct hl_probe_target *target, const struct hl_site *site,
+		      const struct hl_object *object)
 {
-	for (const struct hl_piece *piece = location->pieces; piece < location->pieces + location->count;
-	     piece++) {
-		bool is_computed = piece->kind == HL_PIECE_VALUE &&
-				   piece->operand.kind != HL_OPERAND_CONSTANT && piece->operand.addend;
-		if (piece->kind >= HL_PIECE_VALUE && (!is_computed || type->kind == HL_TYPE_POINTER))
-			return true;
+	if (object->type.kind == HL_TYPE_RECORD || object->type.kind == HL_TYPE_ARRAY) {
+		for (size_t i = 0; i < object->location.count; i++)
+			if (object->location.pieces[i].kind >= HL_PIECE_VALUE)
+				return true;
+		return false;
 	}
-	return false;
+	struct hl_fetch fetch;
+	HL_OWNED(hl_error) *error =
+		hl_fetch_object(target, site, *object, object->type.size > 8 ? "x64" : NULL, &fetch);
+	if (error && object->type.kind == HL_TYPE_POINTER) {
+		hl_error_destroy(error);
+		error = hl_fetch_object(target, site, *object, "u8[1]", &fetch);
+	}
+	return !error;
 }
 
 static int compare_listed(const void *a, const void *b)
@@ -280,10 +292,9 @@ struct hl_error *hl_probe_list_variables(struct hl_probe_target *target, const s
 	if (with_globals)
 		HL_TRY(hl_variables_of_unit(target, site, &variables));
 	hl_vec_foreach (variable, &variables.all) {
-		struct hl_location location;
-		struct hl_type type = hl_type_of(&variable->die);
-		HL_TRY(hl_variable_locate(target, site, variable, &location));
-		if (!is_of_use(&location, &type))
+		struct hl_object object = { .type = hl_type_of(&variable->die) };
+		HL_TRY(hl_variable_locate(target, site, variable, &object.location));
+		if (!is_of_use(target, site, &object))
 			continue;
 		HL_AUTO_OUT struct hl_out text = { 0 };
 		hl_type_write_declared(&text, &variable->die);

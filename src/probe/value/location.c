@@ -22,11 +22,6 @@ struct machine {
 };
 
 /* In this file, HL_UNSUPPORTED means "beyond reach", and HL_NOT_FOUND "optimised out". */
-static struct hl_error *needs_computing(void)
-{
-	return hl_error_new(HL_UNSUPPORTED, "it has to be computed, which the kernel cannot do");
-}
-
 static struct hl_error *optimised_out(void)
 {
 	return hl_error_new(HL_NOT_FOUND, "it is optimised out");
@@ -50,10 +45,25 @@ struct hl_error *hl_operand_of_register(struct hl_probe_target *target, uint64_t
 			    "it is in a floating-point or vector register, which the kernel cannot fetch");
 }
 
+struct hl_error *hl_operand_unlink(struct hl_probe_target *target, const struct hl_site *site,
+				   struct hl_operand *operand)
+{
+	/* It moves with the probe's own address, which is in the program counter until the function returns.
+	 */
+	if (target->kind != HL_PROBE_PROGRAM || site->is_return || target->arch->pc.dwarf == HL_NO_REG)
+		return hl_needs_computing();
+	uint64_t distance = operand->addend - site->vaddr.v;
+	HL_TRY(hl_operand_of_register(target, target->arch->pc.dwarf, operand));
+	operand->addend = distance;
+	return NULL;
+}
+
 struct hl_error *hl_operand_memory(struct hl_probe_target *target, const struct hl_site *site,
 				   struct hl_operand address, const char **out)
 {
 	struct hl_arena *arena = &target->arena;
+	if (!hl_operand_is_address(&address))
+		return hl_needs_computing();
 	if (address.kind == HL_OPERAND_FETCHED)
 		*out = hl_arena_printf(arena, "%+" PRId64 "(%s)", (int64_t)address.addend, address.fetch);
 	else if (address.kind == HL_OPERAND_CONSTANT)
@@ -83,7 +93,7 @@ struct hl_error *hl_operand_load(struct hl_probe_target *target, const struct hl
 static struct hl_error *push(struct machine *machine, struct hl_operand operand, uint64_t addend)
 {
 	if (machine->height == STACK_LIMIT)
-		return needs_computing();
+		return hl_needs_computing();
 	operand.addend += addend;
 	machine->stack[machine->height++] = operand;
 	return NULL;
@@ -128,7 +138,7 @@ static struct hl_error *push_result(struct machine *machine, Dwarf_Attribute *at
 	struct machine inner = { machine->target, machine->site, attribute,
 				 attribute ? FRAME_BASE_DEPTH : FRAME_ADDRESS_DEPTH };
 	if (inner.depth <= machine->depth)
-		return needs_computing();
+		return hl_needs_computing();
 	for (size_t i = 0; i < count; i++)
 		HL_TRY(step(&inner, &ops[i]));
 	return inner.height ? push(machine, inner.stack[inner.height - 1], addend) : optimised_out();
@@ -177,37 +187,68 @@ static struct hl_error *take_bytes(struct machine *machine, Dwarf_Op *op)
 	return NULL;
 }
 
-static struct hl_error *add_top_two(struct machine *machine, bool subtracts)
+static unsigned word_bits(const struct machine *machine)
 {
-	if (machine->height < 2)
-		return needs_computing();
-	struct hl_operand right = machine->stack[--machine->height];
-	struct hl_operand left = machine->stack[--machine->height];
-	if (right.kind == HL_OPERAND_CONSTANT)
-		return push(machine, left, subtracts ? -right.addend : right.addend);
-	return left.kind == HL_OPERAND_CONSTANT && !subtracts ? push(machine, right, left.addend)
-							      : needs_computing();
+	return machine->target->arch->word_size * 8U;
+}
+
+static struct hl_error *apply(const struct machine *machine, struct hl_operand *top, unsigned operation,
+			      uint64_t constant)
+{
+	return hl_operand_combine(top, operation, (struct hl_operand){ .addend = constant },
+				  word_bits(machine));
+}
+
+static struct hl_error *convert(const struct machine *machine, struct hl_operand *top, const Dwarf_Op *op)
+{
+	if (!op->number) /* to a plain word */
+		return NULL;
+	Dwarf_Die type;
+	Dwarf_Attribute attribute;
+	Dwarf_Word encoding;
+	if (dwarf_getlocation_die(machine->attribute, op, &type) != 0 ||
+	    dwarf_formudata(dwarf_attr(&type, DW_AT_encoding, &attribute), &encoding) != 0 ||
+	    (encoding != DW_ATE_signed && encoding != DW_ATE_unsigned))
+		return hl_needs_computing();
+	return hl_operand_narrow(top, (unsigned)dwarf_bytesize(&type) * 8, encoding == DW_ATE_signed,
+				 word_bits(machine));
+}
+
+static struct hl_error *load_part(const struct machine *machine, struct hl_operand *top, unsigned size)
+{
+	if (machine->target->big_endian && size != machine->target->arch->word_size)
+		return hl_needs_computing();
+	HL_TRY(hl_operand_load(machine->target, machine->site, top));
+	return hl_operand_narrow(top, size * 8, false, word_bits(machine));
 }
 
 static struct hl_error *step_on_top(struct machine *machine, const Dwarf_Op *op)
 {
 	if (!machine->height)
-		return needs_computing();
+		return hl_needs_computing();
 	struct hl_operand *top = &machine->stack[machine->height - 1];
 	switch (op->atom) {
 	case DW_OP_plus_uconst:
-		top->addend += op->number;
-		return NULL;
-	case DW_OP_plus:
-	case DW_OP_minus:
-		return add_top_two(machine, op->atom == DW_OP_minus);
+		return apply(machine, top, DW_OP_plus, op->number);
+	case DW_OP_neg:
+		return apply(machine, top, DW_OP_mul, UINT64_MAX);
+	case DW_OP_not:
+		HL_TRY(apply(machine, top, DW_OP_mul, UINT64_MAX));
+		return apply(machine, top, DW_OP_minus, 1);
+	case DW_OP_convert:
+	case DW_OP_GNU_convert:
+		return convert(machine, top, op);
 	case DW_OP_deref:
 		return hl_operand_load(machine->target, machine->site, top);
+	case DW_OP_deref_size:
+		return load_part(machine, top, (unsigned)op->number);
 	case DW_OP_stack_value:
 		machine->result = HL_PIECE_VALUE;
 		return NULL;
 	default:
-		return needs_computing();
+		if (--machine->height == 0)
+			return hl_needs_computing();
+		return hl_operand_combine(top - 1, op->atom, *top, word_bits(machine));
 	}
 }
 

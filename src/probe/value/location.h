@@ -1,23 +1,9 @@
-/* Where a value is at a site: DWARF's location expressions, reduced to what the kernel can fetch.
- *
- * The kernel can read a register or a constant, and follow any number of pointers with a displacement each:
- * "+8(-24(%bp))". It cannot compute. So an expression is evaluated symbolically, and all that its stack may
- * hold is one such fetch plus a constant. */
+/* Where a value is at a site: DWARF's location expressions, evaluated symbolically, with an operand for each
+ * entry of their stack. */
 #pragma once
 
 #include "probe/site.h"
-
-enum hl_operand_kind {
-	HL_OPERAND_CONSTANT, /* `addend` */
-	HL_OPERAND_FETCHED,  /* `fetch` + `addend` */
-	HL_OPERAND_LINKED,   /* where the link-time address `addend` is at run time */
-};
-
-struct hl_operand {
-	enum hl_operand_kind kind;
-	const char *fetch;
-	uint64_t addend;
-};
+#include "probe/value/arithmetic.h"
 
 enum hl_piece_kind {
 	HL_PIECE_OPTIMISED_OUT,
@@ -55,6 +41,9 @@ struct hl_error *hl_location_find(struct hl_probe_target *target, const struct h
 /* The register with this DWARF number, as the kernel spells it. HL_UNSUPPORTED if it saves no such one. */
 struct hl_error *hl_operand_of_register(struct hl_probe_target *target, uint64_t number,
 					struct hl_operand *out) HL_MUST_USE;
+/* Makes a LINKED operand one that can be fetched. */
+struct hl_error *hl_operand_unlink(struct hl_probe_target *target, const struct hl_site *site,
+				   struct hl_operand *operand) HL_MUST_USE;
 /* The kernel's text for the memory at `address`. */
 struct hl_error *hl_operand_memory(struct hl_probe_target *target, const struct hl_site *site,
 				   struct hl_operand address, const char **out) HL_MUST_USE;
