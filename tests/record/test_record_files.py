@@ -37,6 +37,15 @@ def test_two_builds_under_one_path_stay_apart_and_outlive_it(box, build_id, repl
     assert share_with_stack(samples, CHAIN) >= 0.99 and share_with_stack(samples, RENAMED) >= 0.99
 
 
+@pytest.mark.parametrize("size", [8, 32])
+def test_different_files_with_one_build_id_get_a_warning(box, size):
+    build_pair(box, f"-Wl,--build-id=0x{'ab' * size}")
+    box.run("strip", "-o", "stripped", "first")
+    said = box.hotline("record", "sh", "-c", "./first 20; ./stripped 20; ./second 20").stderr
+    assert f"{box / 'first'} and {box / 'second'} differ but have one build ID" in said
+    assert "stripped" not in said
+
+
 def test_perf_finds_our_copy_in_the_store(box, chain):
     box.hotline("record", shutil.copy(chain, box / "program"))
     (box / "program").unlink()

@@ -12,6 +12,12 @@
 #include "record/files/jit.h"
 #include "record/thread_state.h"
 
+/* The first file that was seen with some build ID. Stripping leaves the size of the code as it is. */
+struct id_bearer {
+	const char *path;
+	uint64_t code_size;
+};
+
 struct hl_keeper {
 	struct hl_recording *recording;
 	const struct hl_notifier *notifier;
@@ -19,7 +25,8 @@ struct hl_keeper {
 	struct hl_saver *saver; /* NULL if nothing is stored */
 	struct hl_jit_files jit;
 	struct hl_interner paths;
-	struct hl_interner uses; /* of struct use */
+	struct hl_interner uses;	  /* of struct use */
+	HL_MAP(struct id_bearer) bearers; /* by a hash of the ID */
 	bool has_vdso, has_compat_vdso;
 };
 
@@ -56,6 +63,7 @@ void hl_keeper_destroy(struct hl_keeper *keeper)
 	hl_holder_destroy(keeper->holder);
 	hl_interner_deinit(&keeper->paths);
 	hl_interner_deinit(&keeper->uses);
+	hl_map_deinit(&keeper->bearers);
 	free(keeper);
 }
 
@@ -154,6 +162,29 @@ static void store(struct hl_keeper *keeper, enum hl_store_kind kind, const char 
 		hl_saver_add(keeper->saver, &(struct hl_store_item){ kind, path, id }, fd);
 }
 
+/* A constant --build-id gives every file of a project one ID, and to a reader they are then one file. */
+static struct hl_error *check_id_is_its_own(struct hl_keeper *keeper, const struct hl_mmap_record *mapping)
+{
+	HL_AUTO_CLOSE int fd = hl_open_mapped_file(mapping);
+	HL_OWNED(hl_elf) *elf = NULL;
+	hl_error_destroy(fd < 0 ? NULL : hl_elf_open_fd(fd, mapping->path, &elf));
+	const struct hl_elf_section_header *code = elf ? hl_elf_header_named(elf, ".text") : NULL;
+	if (!code)
+		return NULL;
+	const struct hl_build_id *id = &hl_elf_info(elf)->build_id;
+	struct id_bearer *first = hl_map_insert(
+		&keeper->bearers, hl_mapped_file_key(&(struct hl_mmap_record){ .build_id = *id }));
+	HL_TRY_ALLOC(first);
+	if (!first->path)
+		*first = (struct id_bearer){ hl_intern_string(&keeper->paths, mapping->path), code->size };
+	if (first->code_size != code->size)
+		hl_warn(keeper->notifier,
+			"%s and %s differ but have one build ID, so names and stacks in them may be wrong; "
+			"link them with -Wl,--build-id=sha1",
+			first->path, mapping->path);
+	return NULL;
+}
+
 static struct hl_error *use_file(struct hl_keeper *keeper, const struct hl_mmap_record *mapping,
 				 struct hl_image *image)
 {
@@ -170,7 +201,9 @@ static struct hl_error *use_file(struct hl_keeper *keeper, const struct hl_mmap_
 		file.device = makedev(mapping->major, mapping->minor);
 	}
 	file.build_id = hl_image_info(image)->build_id;
-	if (!file.build_id.size)
+	if (file.build_id.size)
+		HL_TRY(check_id_is_its_own(keeper, mapping));
+	else
 		HL_TRY(hl_store_key_of_file(fd, &file.store_key));
 	store(keeper, HL_STORE_ELF, file.path, file.build_id.size ? file.build_id : file.store_key, fd);
 	return hl_recording_add_file(keeper->recording, &file);
