@@ -33,7 +33,7 @@ struct packer {
 	struct libarchive lib;
 	struct archive *archive;
 	const struct hl_notifier *notifier;
-	struct hl_interner packed; /* "ID/KIND" */
+	struct hl_interner packed; /* "ID/KIND/HASH" */
 	struct hl_archive_totals totals;
 };
 
@@ -123,11 +123,17 @@ static struct hl_error *pack_item(void *context, const struct hl_store_item *ite
 	HL_AUTO_OUT struct hl_out name = { 0 };
 	hl_out_printf(&name, HL_ARCHIVE_FILES "%s/%s", hl_build_id_format(&item->id).text,
 		      hl_store_kind_name(item->kind));
-	uint32_t known = hl_interner_count(&packer->packed);
-	if (hl_intern(&packer->packed, name.data, name.size) < known)
-		return NULL;
+	size_t pathless_size = name.size;
 	hl_out_printf(&name, "/%s", item->path + strspn(item->path, "/"));
 	HL_TRY_ALLOC(hl_out_string(&name));
+	/* Different files can share a build ID, so their content counts too. */
+	struct hl_build_id hash = hl_store_key_of_bytes(contents);
+	HL_AUTO_FREE char *key =
+		hl_format("%.*s/%s", (int)pathless_size, name.data, hl_build_id_format(&hash).text);
+	HL_TRY_ALLOC(key);
+	uint32_t known = hl_interner_count(&packer->packed);
+	if (hl_intern(&packer->packed, key, strlen(key)) < known)
+		return NULL;
 	HL_TRY(begin_member(packer, name.data, (off_t)contents.size, time(NULL)));
 	packer->totals.files++;
 	return write_data(packer, contents.data, contents.size);

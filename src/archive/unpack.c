@@ -11,6 +11,7 @@
 #include "base/dynlib.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "binary/elf/elf.h"
 
 #define READER_FUNCTIONS(X)                 \
 	X(archive_read_new)                 \
@@ -97,18 +98,31 @@ static bool parse_item(char *name, struct hl_store_item *item)
 	return false;
 }
 
+/* A twin gets an entry of its own, so it replaces nothing. */
+static bool is_twin(const struct hl_store *store, const struct hl_store_item *item, int fd)
+{
+	HL_OWNED(hl_elf) *elf = NULL;
+	hl_error_destroy(hl_elf_open_fd(fd, item->path, &elf));
+	return elf && hl_store_has_twin(store, elf, item->path);
+}
+
 static struct hl_error *extract_item(struct unpacker *unpacker, const struct stat *member,
 				     const struct hl_store_item *item)
 {
 	unpacker->totals.files++;
-	HL_AUTO_FREE char *kept = hl_store_find(unpacker->store, item->kind, &item->id);
-	if (kept)
+	struct hl_build_id id = hl_store_id_at(unpacker->store, &item->id, item->path);
+	HL_AUTO_FREE char *kept = hl_store_find(unpacker->store, item->kind, &id);
+	HL_AUTO_FREE char *owner = hl_store_original_path(unpacker->store, &id);
+	bool may_be_twin = (item->kind == HL_STORE_ELF || item->kind == HL_STORE_DEBUG) && owner &&
+			   !hl_equal(owner + strspn(owner, "/"), item->path + strspn(item->path, "/"));
+	if (kept && !may_be_twin)
 		return NULL;
 	HL_AUTO_CLOSE int fd = memfd_create("item", MFD_CLOEXEC);
 	if (fd < 0)
 		return hl_error_os(errno, "making room for %s", item->path);
 	HL_TRY(extract(unpacker, member, MAX_ITEM_GIB, fd));
-	return hl_store_add_file(unpacker->store, item, fd);
+	return !kept || is_twin(unpacker->store, item, fd) ? hl_store_add_file(unpacker->store, item, fd)
+							   : NULL;
 }
 
 static struct hl_error *extract_member(struct unpacker *unpacker, struct archive_entry *entry)

@@ -165,7 +165,7 @@ static void make_key(const struct hl_image_spec *spec, struct hl_out *key)
 		put_field(key, spec->size);
 		put_field(key, spec->is_guest);
 	}
-	const struct hl_build_id *id = spec->build_id.size ? &spec->build_id : &spec->store_key;
+	const struct hl_build_id *id = spec->store_key.size ? &spec->store_key : &spec->build_id;
 	if (id->size) {
 		hl_out_bytes(key, id->bytes, HL_BUILD_ID_RECORDED_MAX);
 		return;
@@ -185,7 +185,7 @@ struct hl_build_id hl_image_store_key(const struct hl_image *image)
 {
 	const struct hl_image_spec *spec = &image->spec;
 	if (spec->build_id.size || spec->store_key.size)
-		return spec->build_id.size ? spec->build_id : spec->store_key;
+		return spec->store_key.size ? spec->store_key : spec->build_id;
 	HL_AUTO_OUT struct hl_out key = { 0 };
 	make_key(spec, &key);
 	return hl_store_key_of_bytes((struct hl_bytes){ (const uint8_t *)key.data, key.size });

@@ -4,6 +4,8 @@
  *	PATH/ID/elf			one folder for each build, with a file for each kind below
  *	.build-id/AB/CDEF...		a link to that folder
  *
+ * A file whose ID is taken by a twin from another path (elf/twins.h) has a key made of the ID and its path.
+ *
  * Files appear whole or not at all, so any number of processes may write at once. They are private to
  * their owner. A store holds no state but its place, so any thread may use it. */
 #pragma once
@@ -63,8 +65,17 @@ void hl_store_add_linked_debug_file(const struct hl_store *store, const struct h
  * kernel. It does nothing where the kernel hides its addresses or has no ID. */
 struct hl_error *hl_store_add_kallsyms(const struct hl_store *store) HL_MUST_USE;
 
+/* What the build from `path` is kept under: `id`, unless a twin took that. */
+struct hl_build_id hl_store_id_at(const struct hl_store *store, const struct hl_build_id *id,
+				  const char *path);
+/* Whether other code is kept for this file's build ID and `path`. */
+bool hl_store_has_twin(const struct hl_store *store, struct hl_elf *elf, const char *path);
 /* Where a kept binary came from, to free; or NULL. */
 char *hl_store_original_path(const struct hl_store *store, const struct hl_build_id *id) HL_MUST_USE;
+/* perf gives twins a folder each, but only one has the link. The binary in that of `path`, to free; or NULL.
+ */
+char *hl_store_find_unlinked(const struct hl_store *store, const struct hl_build_id *id, const char *path)
+	HL_MUST_USE;
 /* The path of a kept file, to free; or NULL. The caller checks the file's identity. */
 char *hl_store_find(const struct hl_store *store, enum hl_store_kind kind, const struct hl_build_id *id)
 	HL_MUST_USE;

@@ -166,7 +166,12 @@ static struct hl_error *add_file(struct hl_catalog *catalog, const struct hl_rec
 
 	struct subject_facts *facts =
 		facts_about(catalog, file->path, file_number(file->inode, file->generation), file->pid);
-	HL_TRY_ALLOC(facts && (facts->file = hl_arena_copy(&catalog->arena, file, sizeof *file)));
+	HL_TRY_ALLOC(facts);
+	/* perf's own record of a file follows our note, and says less. */
+	if (facts->file && facts->file->store_key.size && !file->store_key.size &&
+	    hl_build_id_matches(&facts->file->build_id, &file->build_id))
+		return NULL;
+	HL_TRY_ALLOC(facts->file = hl_arena_copy(&catalog->arena, file, sizeof *file));
 	hl_vec_foreach (image, &facts->unidentified)
 		hl_image_identify(*image, &file->build_id, &file->store_key);
 	hl_vec_deinit(&facts->unidentified);

@@ -6,10 +6,10 @@
 
 struct hl_queue;
 
-/* Sees each record as it is pushed, which may be long before it comes out. It may amend `bytes`,
- * which are the record's. */
+/* Sees each record as it is pushed, which may be long before it comes out. It may amend the record,
+ * and `bytes`, which are the record's. */
 struct hl_queue_watcher {
-	void (*see)(void *context, const struct hl_record *record, uint8_t *bytes);
+	void (*see)(void *context, struct hl_record *record, uint8_t *bytes);
 	void *context;
 };
 

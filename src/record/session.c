@@ -40,7 +40,7 @@ struct hl_session {
 	bool owes_round, must_stop, has_finished;
 };
 
-static void see_record(void *context, const struct hl_record *record, uint8_t *bytes)
+static void see_record(void *context, struct hl_record *record, uint8_t *bytes)
 {
 	hl_keeper_see(((struct hl_session *)context)->keeper, record, bytes);
 }

@@ -1,7 +1,7 @@
 #include "stream/identify.h"
 
 #include "base/text.h"
-#include "binary/elf/elf.h"
+#include "binary/elf/twins.h"
 
 static const struct hl_build_id no_id;
 
@@ -84,7 +84,8 @@ static struct hl_error *id_of_frame(struct hl_identifier *identifier, struct hl_
 	const struct hl_build_id **slot = &identifier->image_ids.items[info->index];
 	if (!*slot) {
 		const struct hl_build_id *id = id_of_image(identifier, frame.image);
-		HL_TRY_ALLOC(*slot = hl_arena_copy(&identifier->arena, id, sizeof *id));
+		const struct hl_build_id *written = hl_build_id_may_be_hash(id) ? id : &no_id;
+		HL_TRY_ALLOC(*slot = hl_arena_copy(&identifier->arena, written, sizeof *written));
 		if (id->size)
 			HL_TRY(list_file(identifier, info->path, id));
 	}
@@ -161,7 +162,7 @@ struct hl_error *hl_mapping_is_needless(struct hl_identifier *identifier, const 
 	const struct hl_build_id *id = &mapping.build_id;
 	*out = false;
 	HL_TRY(read_mapping(identifier, record, &mapping));
-	if (!id->size)
+	if (!hl_build_id_may_be_hash(id))
 		return NULL;
 
 	/* A reader takes an ID for the first path listed with it, unless a mapping says otherwise. */

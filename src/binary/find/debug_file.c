@@ -38,6 +38,7 @@ struct hl_elf *hl_find_debug_file(struct hl_image *image, struct hl_elf *binary)
 		.is_for_debug_file = true,
 		.build_id = info->build_id.size ? &info->build_id : NULL,
 		.crc = &crc,
+		.binary = image->info.kind == HL_IMAGE_FILE ? binary : NULL,
 	};
 	if (!search.build_id && !link)
 		return NULL;

@@ -11,8 +11,9 @@ struct hl_search {
 	bool is_for_debug_file;
 
 	/* The first of these that is set decides. With none, the recording's inode and time do. */
-	const struct hl_build_id *build_id, *store_key;
+	const struct hl_build_id *store_key, *build_id;
 	const uint32_t *crc;
+	struct hl_elf *binary; /* whose code a debug file must describe, or NULL */
 
 	struct hl_elf *found; /* the caller's to own */
 	bool is_verified;
@@ -29,6 +30,8 @@ void hl_search_file(struct hl_search *search, const char *path);
 void hl_search_system(struct hl_search *search, const char *format, ...) HL_PRINTF(2, 3);
 void hl_search_memory(struct hl_search *search, struct hl_bytes bytes, const char *place);
 void hl_search_store(struct hl_search *search, enum hl_store_kind kind);
+/* The store's copy of a program or library, unless `original`, which may be NULL, shows it to be a twin. */
+void hl_search_kept_binary(struct hl_search *search, const char *original);
 /* /usr/lib/debug/.build-id, where a debug file has the suffix ".debug" and its binary none. */
 void hl_search_debug_folder(struct hl_search *search, const char *suffix);
 void hl_search_debuginfod(struct hl_search *search, bool wants_debug_file);

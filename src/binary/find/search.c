@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "binary/elf/twins.h"
 #include "binary/find/find.h"
 #include "binary/object.h"
 
@@ -62,15 +63,26 @@ static enum verdict judge_by_inode(const struct hl_image *image, int fd)
 	return spec->recorded_at ? SAME : UNKNOWN;
 }
 
-static enum verdict judge(const struct hl_search *search, const struct hl_elf *elf, int fd)
+static enum verdict judge_by_id(const struct hl_search *search, struct hl_elf *elf, int fd)
+{
+	if (!hl_build_id_matches(search->build_id, &hl_elf_info(elf)->build_id))
+		return OTHER_BUILD;
+	if (search->binary)
+		return hl_elf_code_differs(search->binary, elf) ? OTHER_BUILD : SAME;
+	if (search->image->info.kind != HL_IMAGE_FILE || hl_build_id_may_be_hash(search->build_id))
+		return SAME;
+	return fd >= 0 ? judge_by_inode(search->image, fd) : UNKNOWN;
+}
+
+static enum verdict judge(const struct hl_search *search, struct hl_elf *elf, int fd)
 {
 	const struct hl_elf_info *info = hl_elf_info(elf);
-	if (search->build_id)
-		return hl_build_id_matches(search->build_id, &info->build_id) ? SAME : OTHER_BUILD;
 	if (search->store_key) {
 		struct hl_build_id key = hl_store_key_of_bytes(info->bytes);
 		return hl_build_id_matches(search->store_key, &key) ? SAME : OTHER_BUILD;
 	}
+	if (search->build_id)
+		return judge_by_id(search, elf, fd);
 	if (search->crc)
 		return crc32_z(0, info->bytes.data, info->bytes.size) == *search->crc ? SAME : OTHER_BUILD;
 	return fd >= 0 && search->image->info.kind == HL_IMAGE_FILE ? judge_by_inode(search->image, fd)
@@ -162,12 +174,71 @@ void hl_search_store(struct hl_search *search, enum hl_store_kind kind)
 		return;
 	if (!search->build_id && !search->store_key && !search->crc)
 		kind = HL_STORE_UNIDENTIFIED;
-	HL_AUTO_FREE char *path = hl_image_find_kept(
-		image, kind, search->build_id ? *search->build_id : hl_image_store_key(image));
+	struct hl_build_id key =
+		search->build_id && !search->store_key
+			? hl_store_id_at(image->images->store, search->build_id, image->info.path)
+			: hl_image_store_key(image);
+	HL_AUTO_FREE char *path = hl_image_find_kept(image, kind, key);
 	if (path)
 		try_file(search, path, false);
 	else
 		note(search, hl_store_directory(image->images->store), "not there");
+}
+
+/* The store gives its copies the time of their originals. */
+static bool is_plain_copy(const char *copy, const char *original)
+{
+	struct stat a, b;
+	return stat(copy, &a) == 0 && stat(original, &b) == 0 && a.st_size == b.st_size &&
+	       a.st_mtim.tv_sec == b.st_mtim.tv_sec && a.st_mtim.tv_nsec == b.st_mtim.tv_nsec;
+}
+
+/* Takes the file at `path` in place of the one found, if it has the same ID and yet other code. */
+static void prefer_twin(struct hl_search *search, const char *path, bool may_be_original)
+{
+	HL_AUTO_CLOSE int fd = -1;
+	HL_OWNED(hl_elf) *twin = NULL;
+	hl_error_destroy(hl_open_regular(path, NULL, &fd) ?: hl_elf_open_fd(fd, path, &twin));
+	if (!twin || !hl_build_id_matches(search->build_id, &hl_elf_info(twin)->build_id) ||
+	    !hl_elf_code_differs(twin, search->found))
+		return;
+	enum verdict verdict = may_be_original ? judge_by_inode(search->image, fd) : UNKNOWN;
+	search->is_verified = verdict == SAME;
+	if (verdict == SAME || verdict == UNKNOWN) {
+		note(search, hl_elf_info(search->found)->path, "dropped: another file with the same ID");
+		hl_elf_destroy(search->found);
+		search->found = HL_TAKE(twin);
+	}
+	note(search, path, verdict_texts[verdict]);
+}
+
+void hl_search_kept_binary(struct hl_search *search, const char *original)
+{
+	const struct hl_image *image = search->image;
+	const struct hl_store *store = image->images->store;
+	if (!store || !search->build_id || search->store_key || !original) {
+		hl_search_store(search, HL_STORE_ELF);
+		return;
+	}
+	struct hl_build_id key = hl_store_id_at(store, search->build_id, image->info.path);
+	HL_AUTO_FREE char *owner = hl_store_original_path(store, &key);
+	bool is_own = !owner || hl_equal(owner, image->info.path);
+	/* An ID that was surely chosen by hand says nothing about a file of another name. */
+	if (is_own || hl_build_id_may_be_hash(search->build_id) ||
+	    hl_equal(hl_base_name(owner), image->info.short_name))
+		hl_search_store(search, HL_STORE_ELF);
+
+	HL_AUTO_FREE char *own =
+		is_own ? NULL : hl_store_find_unlinked(store, search->build_id, image->info.path);
+	if (own && search->found)
+		prefer_twin(search, own, false);
+	else if (own)
+		try_file(search, own, false);
+
+	bool is_here = image->images->options.symfs || hl_recorded_on_this_host(&image->spec);
+	if (search->found && is_here &&
+	    !(is_own && is_plain_copy(hl_elf_info(search->found)->path, original)))
+		prefer_twin(search, original, true);
 }
 
 void hl_search_debug_folder(struct hl_search *search, const char *suffix)

@@ -1,17 +1,22 @@
 /* Programs, libraries and the vDSO: images whose offsets are those of an ELF file. */
 #include "base/text.h"
+#include "binary/elf/twins.h"
 #include "binary/find/find.h"
 #include "binary/kernel/running.h"
 
 static const char deleted_suffix[] = " (deleted)";
 
-static void search_recorded_path(struct hl_search *search, const char *path)
+/* Where the file would be here, to free; or NULL. */
+static char *recorded_path(const struct hl_search *search)
 {
+	const char *path = search->image->spec.path;
+	if (!path)
+		return NULL;
 	size_t size = strlen(path);
 	/* What is at a deleted file's path now can be the same build, but only an ID can show it. */
 	if (hl_ends_with(path, deleted_suffix) && (search->build_id || search->store_key))
 		size -= strlen(deleted_suffix);
-	hl_search_system(search, "%.*s", (int)size, path);
+	return hl_format("%s%.*s", search->image->images->options.symfs ?: "", (int)size, path);
 }
 
 /* eu-strip leaves the binary's segments in the debug file; objcopy empties and moves them. */
@@ -27,12 +32,13 @@ static bool knows_code_offsets(const struct hl_elf *elf)
 static struct hl_error *load_file(struct hl_image *image)
 {
 	struct hl_search search = hl_search_begin(image);
-	hl_search_store(&search, HL_STORE_ELF);
-	if (image->spec.path)
-		search_recorded_path(&search, image->spec.path);
+	HL_AUTO_FREE char *original = recorded_path(&search);
+	hl_search_kept_binary(&search, original);
+	hl_search_file(&search, original);
 	hl_search_debug_folder(&search, "");
 	hl_search_debuginfod(&search, false);
-	if (!search.found && search.build_id) {
+	if (!search.found && search.build_id && !search.store_key &&
+	    hl_build_id_may_be_hash(search.build_id)) {
 		search.found = hl_find_debug_file_by_id(image, search.build_id);
 		search.is_verified = true;
 	}

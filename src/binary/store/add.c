@@ -11,7 +11,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "binary/elf/elf.h"
+#include "binary/elf/twins.h"
 #include "binary/kernel/kallsyms.h"
 #include "binary/kernel/running.h"
 #include "binary/store/layout.h"
@@ -113,8 +113,36 @@ static bool has_identity(const struct hl_elf *elf, const struct hl_store_item *i
 {
 	if (item->kind == HL_STORE_DEBUG && !hl_elf_info(elf)->build_id.size)
 		return item->id.size == KEY_SIZE;
-	struct hl_build_id id = hl_store_id_of(elf);
-	return hl_build_id_matches(&id, &item->id);
+	if (hl_build_id_matches(&hl_elf_info(elf)->build_id, &item->id))
+		return true;
+	struct hl_build_id key = hl_store_key_of_bytes(hl_elf_info(elf)->bytes);
+	return hl_build_id_matches(&key, &item->id);
+}
+
+bool hl_store_has_twin(const struct hl_store *store, struct hl_elf *elf, const char *path)
+{
+	struct hl_build_id id = hl_store_id_at(store, &hl_elf_info(elf)->build_id, path);
+	HL_AUTO_FREE char *kept =
+		hl_store_find(store, HL_STORE_ELF, &id) ?: hl_store_find(store, HL_STORE_DEBUG, &id);
+	return hl_elf_code_differs_from(elf, kept);
+}
+
+/* The item as it is filed: a binary never takes the place of a twin from another path. */
+static struct hl_store_item place_of(const struct hl_store *store, struct hl_store_item item, int fd)
+{
+	if (item.kind != HL_STORE_ELF && item.kind != HL_STORE_DEBUG)
+		return item;
+	const struct hl_build_id own_id = item.id;
+	item.id = hl_store_id_at(store, &own_id, item.path);
+	HL_AUTO_FREE char *owner = hl_store_original_path(store, &item.id);
+	if (!owner || hl_equal(owner + strspn(owner, "/"), item.path + strspn(item.path, "/")))
+		return item;
+	HL_OWNED(hl_elf) *elf = NULL;
+	hl_error_destroy(hl_elf_open_fd(fd, item.path, &elf));
+	if (elf && hl_build_id_matches(&hl_elf_info(elf)->build_id, &own_id) &&
+	    hl_store_has_twin(store, elf, item.path))
+		item.id = hl_store_twin_key(&own_id, item.path);
+	return item;
 }
 
 static int richness(const struct hl_elf *elf)
@@ -175,7 +203,8 @@ static struct hl_error *add_file(const struct hl_store *store, const struct hl_s
 	if (fstat(fd, &source) < 0)
 		return hl_error_os(errno, "reading");
 	HL_AUTO_FREE char *path = NULL;
-	HL_TRY(prepare(store, item, &path));
+	struct hl_store_item place = place_of(store, *item, fd);
+	HL_TRY(prepare(store, &place, &path));
 	if (is_binary(item->kind) && kept_copy_serves(path, item, fd, &source))
 		return NULL;
 
@@ -212,6 +241,8 @@ void hl_store_add_linked_debug_file(const struct hl_store *store, const struct h
 	uint32_t crc;
 	const char *link = error || hl_elf_has_dwarf(elf) ? NULL : hl_elf_debug_link(elf, &crc);
 	struct hl_store_item item = { HL_STORE_DEBUG, binary->path, binary->id };
+	if (link && hl_elf_info(elf)->build_id.size)
+		item.id = hl_elf_info(elf)->build_id;
 	for (size_t i = 0; link && i < HL_COUNT_OF(folders); i++) {
 		int parent = (int)(hl_base_name(binary->path) - binary->path);
 		HL_AUTO_FREE char *path =

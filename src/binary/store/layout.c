@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/out.h"
 #include "base/text.h"
 
 struct hl_store {
@@ -54,6 +55,14 @@ struct hl_build_id hl_store_short_id(const struct hl_build_id *id)
 	return hl_build_id_from(id->bytes, HL_MIN(id->size, HL_BUILD_ID_RECORDED_MAX));
 }
 
+struct hl_build_id hl_store_twin_key(const struct hl_build_id *id, const char *path)
+{
+	HL_AUTO_OUT struct hl_out both = { 0 };
+	hl_out_bytes(&both, id->bytes, HL_BUILD_ID_RECORDED_MAX);
+	hl_out_str(&both, path + strspn(path, "/"));
+	return hl_store_key_of_bytes((struct hl_bytes){ (const uint8_t *)both.data, both.size });
+}
+
 char *hl_store_link(const struct hl_store *store, const struct hl_build_id *id)
 {
 	struct hl_build_id_text hex = hl_build_id_format(id);
@@ -93,6 +102,27 @@ char *hl_store_find(const struct hl_store *store, enum hl_store_kind kind, const
 	while (!(path = find_exactly(store, kind, &form)) && hl_build_id_drop_padding(&form))
 		;
 	return path;
+}
+
+struct hl_build_id hl_store_id_at(const struct hl_store *store, const struct hl_build_id *id,
+				  const char *path)
+{
+	struct hl_build_id key = hl_store_twin_key(id, path);
+	HL_AUTO_FREE char *link = hl_store_link(store, &key);
+	return link && access(link, F_OK) == 0 ? key : *id;
+}
+
+char *hl_store_find_unlinked(const struct hl_store *store, const struct hl_build_id *id, const char *path)
+{
+	struct hl_build_id form = hl_store_short_id(id);
+	do {
+		HL_AUTO_FREE char *file =
+			hl_format("%s/%s/%s/%s", store->directory, path, hl_build_id_format(&form).text,
+				  hl_store_kind_name(HL_STORE_ELF));
+		if (file && access(file, F_OK) == 0)
+			return HL_TAKE(file);
+	} while (hl_build_id_drop_padding(&form));
+	return NULL;
 }
 
 char *hl_store_original_path(const struct hl_store *store, const struct hl_build_id *id)

@@ -8,6 +8,9 @@
 /* As perf does, the store goes by the part of a long ID that a recording has room for. */
 struct hl_build_id hl_store_short_id(const struct hl_build_id *id);
 
+/* The key of the file from `path`, for when a twin has taken its ID. */
+struct hl_build_id hl_store_twin_key(const struct hl_build_id *id, const char *path);
+
 /* These return a string to free, or NULL. */
 
 /* The path of the link for exactly this ID. */

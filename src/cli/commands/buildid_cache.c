@@ -92,7 +92,9 @@ static struct hl_error *remove_build(struct task *task, const char *file_or_id)
 	if (access(file_or_id, F_OK) == 0 || !hl_build_id_parse(file_or_id, &id)) {
 		HL_OWNED(hl_elf) *elf = NULL;
 		HL_TRY(hl_elf_open(file_or_id, &elf));
+		HL_AUTO_FREE char *path = realpath(file_or_id, NULL);
 		id = hl_store_id_of(elf);
+		id = hl_store_id_at(task->store, &id, path ?: file_or_id);
 	}
 	HL_TRY(hl_store_remove(task->store, &id));
 	tell(task, "dropped", &id, file_or_id);
@@ -170,7 +172,7 @@ static struct hl_error *print_missing_files(void *task, const struct hl_input *i
 {
 	hl_vec_foreach (file, &input->recording->files)
 		if (!file->contents.size)
-			HL_TRY(print_if_missing(task, file->build_id.size ? file->build_id : file->store_key,
+			HL_TRY(print_if_missing(task, file->store_key.size ? file->store_key : file->build_id,
 						file->path));
 	return NULL;
 }

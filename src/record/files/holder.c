@@ -55,6 +55,15 @@ static int open_if_same(const char *path, const struct hl_mmap_record *mapping, 
 	return -1;
 }
 
+/* Only the link's text tells a program from a library that has the same build ID. */
+static int open_link(const char *link, const struct hl_mmap_record *mapping)
+{
+	char target[PATH_MAX] = "";
+	bool may_be_other = mapping->build_id.size && (readlink(link, target, sizeof target - 1) < 0 ||
+						       !hl_starts_with(target, mapping->path));
+	return may_be_other ? -1 : open_if_same(link, mapping, true);
+}
+
 /* A file with no name, such as a memfd, may still be open in the process. */
 static int open_among_descriptors(pid_t task, const struct hl_mmap_record *mapping)
 {
@@ -82,7 +91,7 @@ static int open_through(pid_t task, const struct hl_mmap_record *mapping)
 					  .text,
 				  mapping, true);
 	if (fd < 0)
-		fd = open_if_same(hl_proc_path(task, "exe").text, mapping, true);
+		fd = open_link(hl_proc_path(task, "exe").text, mapping);
 	return fd < 0 ? open_among_descriptors(task, mapping) : fd;
 }
 
@@ -101,7 +110,10 @@ uint64_t hl_mapped_file_key(const struct hl_mmap_record *mapping)
 			      mapping->generation };
 	if (mapping->build_id.size)
 		memcpy(words, mapping->build_id.bytes, sizeof words);
-	uint64_t key = mapping->build_id.size;
+	uint64_t key = 0;
+	if (mapping->build_id.size) /* files can share an ID */
+		for (const char *letter = mapping->path; *letter; letter++)
+			key = hl_hash_u64(key + (uint8_t)*letter);
 	for (size_t i = 0; i < HL_COUNT_OF(words); i++)
 		key = hl_hash_u64(key + 1) ^ words[i];
 	return key;

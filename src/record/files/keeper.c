@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/text.h"
-#include "binary/elf/elf.h"
+#include "binary/elf/twins.h"
 #include "binary/kernel/running.h"
 #include "process/catalog.h"
 #include "record/files/holder.h"
@@ -116,6 +116,27 @@ static struct hl_error *see_vdso(struct hl_keeper *keeper, const struct hl_mmap_
 		       : NULL;
 }
 
+/* An ID that was chosen by hand outlives a rebuild, so the record is given the file's inode in its place. */
+static void identify_by_inode(struct hl_mmap_record *mapping, struct hl_record *record, uint8_t *record_bytes)
+{
+	enum { IDENTITY_OFFSET = 40 };
+	HL_AUTO_CLOSE int fd = hl_open_mapped_file(mapping);
+	struct stat status;
+	if (fd < 0 || fstat(fd, &status) < 0)
+		return;
+	struct {
+		uint32_t major, minor;
+		uint64_t inode, generation;
+	} identity = { major(status.st_dev), minor(status.st_dev), status.st_ino };
+	memcpy(record_bytes + IDENTITY_OFFSET, &identity, sizeof identity);
+	record->misc &= (uint16_t)~PERF_RECORD_MISC_MMAP_BUILD_ID;
+	memcpy(record_bytes + offsetof(struct perf_event_header, misc), &record->misc, sizeof record->misc);
+	mapping->build_id = (struct hl_build_id){ 0 };
+	mapping->major = identity.major;
+	mapping->minor = identity.minor;
+	mapping->inode = identity.inode;
+}
+
 /* A file with no build ID that is overwritten in place looks the same in the kernel's records. The upper
  * half of the inode's generation is free, so that is where we tell the two apart. */
 static void see_file(struct hl_keeper *keeper, struct hl_mmap_record *mapping, uint8_t *record_bytes)
@@ -128,7 +149,7 @@ static void see_file(struct hl_keeper *keeper, struct hl_mmap_record *mapping, u
 	hl_holder_get(keeper->holder, mapping);
 }
 
-static struct hl_error *see_mapping(struct hl_keeper *keeper, const struct hl_record *record, uint8_t *bytes)
+static struct hl_error *see_mapping(struct hl_keeper *keeper, struct hl_record *record, uint8_t *bytes)
 {
 	struct hl_mmap_record mapping;
 	HL_TRY(hl_decode_mmap(record, &mapping));
@@ -138,6 +159,8 @@ static struct hl_error *see_mapping(struct hl_keeper *keeper, const struct hl_re
 	case HL_IMAGE_FILE:
 		if (hl_is_jitdump_path(mapping.path))
 			return hl_jit_files_hold_dump(&keeper->jit, &mapping);
+		if (mapping.build_id.size && !hl_build_id_may_be_hash(&mapping.build_id))
+			identify_by_inode(&mapping, record, bytes);
 		see_file(keeper, &mapping, bytes);
 		return NULL;
 	case HL_IMAGE_ANONYMOUS:
@@ -149,7 +172,7 @@ static struct hl_error *see_mapping(struct hl_keeper *keeper, const struct hl_re
 	}
 }
 
-void hl_keeper_see(struct hl_keeper *keeper, const struct hl_record *record, uint8_t *bytes)
+void hl_keeper_see(struct hl_keeper *keeper, struct hl_record *record, uint8_t *bytes)
 {
 	if (record->type == PERF_RECORD_MMAP2)
 		hl_warn_error(keeper->notifier, see_mapping(keeper, record, bytes));
@@ -162,7 +185,7 @@ static void store(struct hl_keeper *keeper, enum hl_store_kind kind, const char 
 		hl_saver_add(keeper->saver, &(struct hl_store_item){ kind, path, id }, fd);
 }
 
-/* A constant --build-id gives every file of a project one ID, and to a reader they are then one file. */
+/* A constant --build-id gives every file of a project one ID. Only their mappings then tell them apart. */
 static struct hl_error *check_id_is_its_own(struct hl_keeper *keeper, const struct hl_mmap_record *mapping)
 {
 	HL_AUTO_CLOSE int fd = hl_open_mapped_file(mapping);
@@ -179,10 +202,20 @@ static struct hl_error *check_id_is_its_own(struct hl_keeper *keeper, const stru
 		*first = (struct id_bearer){ hl_intern_string(&keeper->paths, mapping->path), code->size };
 	if (first->code_size != code->size)
 		hl_warn(keeper->notifier,
-			"%s and %s differ but have one build ID, so names and stacks in them may be wrong; "
+			"%s and %s differ but have one build ID, so --buildid-offset and `inject -S` would "
+			"mix them up; "
 			"link them with -Wl,--build-id=sha1",
 			first->path, mapping->path);
 	return NULL;
+}
+
+/* Whether the file's build ID is not enough to find it again. */
+static bool needs_store_key(const struct hl_keeper *keeper, struct hl_image *image)
+{
+	const struct hl_image_info *info = hl_image_info(image);
+	return !hl_build_id_may_be_hash(&info->build_id) ||
+	       (keeper->saver &&
+		hl_store_has_twin(hl_saver_store(keeper->saver), hl_image_elf(image), info->path));
 }
 
 static struct hl_error *use_file(struct hl_keeper *keeper, const struct hl_mmap_record *mapping,
@@ -201,11 +234,11 @@ static struct hl_error *use_file(struct hl_keeper *keeper, const struct hl_mmap_
 		file.device = makedev(mapping->major, mapping->minor);
 	}
 	file.build_id = hl_image_info(image)->build_id;
-	if (file.build_id.size)
+	if (hl_build_id_may_be_hash(&file.build_id))
 		HL_TRY(check_id_is_its_own(keeper, mapping));
-	else
+	if (needs_store_key(keeper, image))
 		HL_TRY(hl_store_key_of_file(fd, &file.store_key));
-	store(keeper, HL_STORE_ELF, file.path, file.build_id.size ? file.build_id : file.store_key, fd);
+	store(keeper, HL_STORE_ELF, file.path, file.store_key.size ? file.store_key : file.build_id, fd);
 	return hl_recording_add_file(keeper->recording, &file);
 }
 

@@ -22,7 +22,7 @@ void hl_keeper_destroy(struct hl_keeper *keeper);
 HL_DEFINE_OWNED(hl_keeper)
 
 /* As hl_queue_watcher.see. */
-void hl_keeper_see(struct hl_keeper *keeper, const struct hl_record *record, uint8_t *bytes);
+void hl_keeper_see(struct hl_keeper *keeper, struct hl_record *record, uint8_t *bytes);
 /* As the live hooks first_use and found_jitdump. */
 void hl_keeper_use(struct hl_keeper *keeper, const struct hl_mmap_record *mapping, struct hl_image *image);
 void hl_keeper_use_jitdump(struct hl_keeper *keeper, uint32_t pid, struct hl_jitdump *dump);

@@ -99,6 +99,11 @@ void hl_saver_destroy(struct hl_saver *saver)
 	free(saver);
 }
 
+const struct hl_store *hl_saver_store(const struct hl_saver *saver)
+{
+	return saver->store;
+}
+
 void hl_saver_add(struct hl_saver *saver, const struct hl_store_item *item, int fd)
 {
 	size_t path_size = strlen(item->path) + 1;

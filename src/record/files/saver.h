@@ -12,6 +12,7 @@ struct hl_error *hl_saver_create(const char *store, const struct hl_notifier *no
 	HL_MUST_USE;
 /* Waits for the copies that remain. */
 void hl_saver_destroy(struct hl_saver *saver);
+const struct hl_store *hl_saver_store(const struct hl_saver *saver);
 
 /* `fd` is borrowed for the call only. HL_STORE_KALLSYMS and HL_STORE_VDSO are this machine's, and have none.
  */
