@@ -248,6 +248,17 @@ def test_flame_records_and_writes_in_one_step(box):
     assert not (box / "ran").exists()
 
 
+def test_flame_names_a_program_that_is_gone(box):
+    box.compile("fleeting", "chain.c")
+    box.hotline("flame", "-o", "gone.folded", "sh", "-c", "./fleeting 100; rm fleeting")
+    assert ";main;top;mid;leaf" in (box / "gone.folded").read_text()
+
+
+def test_flame_needs_a_target(box):
+    # Were the check gone, the missing folder would still stop it from recording the whole machine.
+    assert "give a command" in box.hotline("flame", "-o", "missing/x.html", status=2).stderr
+
+
 def test_no_source(box):
     assert "spends its time" in export(box, "with.html").read_text()
     assert "spends its time" not in export(box, "without.html", "--no-source").read_text()

@@ -67,6 +67,8 @@ static struct hl_error *record(struct hl_cli *cli, const struct settings *settin
 	struct hl_recorder_options recorder = { .path = path, .argv = cli->argv };
 	HL_TRY(hl_recording_session_options(cli, &settings->recording, command, &selection,
 					    &recorder.session));
+	/* The program may be gone, with its container, by the time that names are needed. */
+	recorder.session.keeps_files = true;
 	return hl_recording_run(cli, &recorder);
 }
 
@@ -74,6 +76,8 @@ static struct hl_error *run(struct hl_cli *cli, void *given, char **command)
 {
 	struct settings *settings = given;
 	struct hl_export_settings export = settings->export;
+	if (!*command && !hl_target_spec_names_any(&settings->recording.target))
+		return hl_error_new(HL_USAGE, "give a command to run, -p PID, or -a for the whole machine");
 	if (!export.output && export.format && !hl_equal(export.format, "html"))
 		return hl_error_new(HL_USAGE, "name the %s file with -o", export.format);
 	if (!export.output)
