@@ -58,7 +58,8 @@ def test_values_that_dwarf_computes(box, compiler, more):
     source = "probe/computed.c"
     program = box.compile("computed", source, compiler=compiler)
     place = f"computed.c:{line_of(source, 'all set')}"
-    [(_, found)] = parse_hits(watch(box, program, f"{place} $vars" + " element=*element_pointer" * bool(more)).stdout)
+    arguments = "$vars element=*element_pointer" if more else "$vars"
+    [(_, found)] = parse_hits(watch(box, program, f"{place} {arguments}").stdout)
     expected = {"plus": "-996", "wraps": "4294966286", "wide": "-1001", "low": "23", "scaled": "-3002",
                 "negated": "1001", "from_short": "-4", "from_char": "201", **more}
     assert {name: found.get(name) for name in expected} == expected
