@@ -16,6 +16,7 @@ struct frame_steps {
 	uint32_t first, count; /* in `steps`, outermost first; no count means not yet */
 	struct step ending;    /* for stacks that were sampled here */
 	bool has_ending;
+	enum { UNTRIED, HAS_ONLY_CODE, LACKS_ONLY_CODE } verdict;
 };
 
 struct counting {
@@ -24,6 +25,7 @@ struct counting {
 	struct hl_row_keys keys;
 	HL_VEC(struct frame_steps) frames;
 	HL_VEC(struct step) steps;
+	uint32_t only_code; /* the number of the option's */
 	struct hl_interner step_ids, labels;
 	HL_MAP(struct hl_row *) rows;  /* by (context, code) */
 	HL_MAP(uint32_t) branch_codes; /* numbers the pairs of a branch's codes, from 1 */
@@ -171,6 +173,38 @@ static struct hl_error *add_stack(struct counting *counting, const struct hl_tal
 	return NULL;
 }
 
+static struct hl_error *judge_frame(struct counting *counting, hl_frame_id frame)
+{
+	struct hl_places places;
+	HL_TRY(hl_names_places(counting->keys.names, frame, &places));
+	uint32_t code = HL_NO_ID;
+	for (uint32_t i = 0; i < places.count && code != counting->only_code; i++)
+		HL_TRY(hl_row_keys_call(&counting->keys, &places.items[i], &code));
+	counting->frames.items[frame].verdict = code == counting->only_code ? HAS_ONLY_CODE : LACKS_ONLY_CODE;
+	return NULL;
+}
+
+static struct hl_error *count_only_code(struct counting *counting, const struct hl_tally *tally,
+					uint32_t context, uint32_t column, bool is_self)
+{
+	const struct hl_table_options *options = &counting->table->options;
+	struct hl_stack stack = hl_profile_stack(counting->keys.profile, tally->stack);
+	bool counts = is_self;
+	for (uint32_t i = options->leaf_is_apart; options->children && !counts && i < stack.depth; i++) {
+		if (counting->frames.items[stack.frames[i]].verdict == UNTRIED)
+			HL_TRY(judge_frame(counting, stack.frames[i]));
+		counts = counting->frames.items[stack.frames[i]].verdict == HAS_ONLY_CODE;
+	}
+	if (!counts)
+		return NULL;
+	struct hl_row *row = row_for(counting, context, counting->only_code);
+	HL_TRY_ALLOC(row);
+	hl_weight_add(&row->costs[column].total, tally->weight);
+	if (is_self)
+		hl_weight_add(&row->costs[column].self, tally->weight);
+	return NULL;
+}
+
 static struct hl_error *count_tally(struct counting *counting, const struct hl_tally *tally, uint32_t column)
 {
 	uint32_t context;
@@ -180,6 +214,8 @@ static struct hl_error *count_tally(struct counting *counting, const struct hl_t
 	struct step ending;
 	HL_TRY(find_ending(counting, hl_profile_stack(counting->keys.profile, tally->stack).frames[0],
 			   &ending));
+	if (counting->table->options.only_code)
+		return count_only_code(counting, tally, context, column, ending.code == counting->only_code);
 	struct hl_row *row = row_for(counting, context, ending.code);
 	HL_TRY_ALLOC(row);
 	hl_weight_add(&row->costs[column].self, tally->weight);
@@ -195,8 +231,13 @@ static struct hl_error *count_samples(struct counting *counting)
 	const struct hl_profile *profile = counting->keys.profile;
 	for (uint32_t column = 0; column < table->column_count; column++)
 		table->totals[column] = hl_section_total(counting->section, profile, column);
-	if (table->options.children || table->options.trees)
+	const struct hl_code_key *only_code = table->options.only_code;
+	if (only_code) {
+		counting->only_code = hl_intern(&counting->keys.codes, only_code, sizeof *only_code);
+		HL_TRY_ALLOC(counting->only_code != HL_NO_ID);
+	} else if (table->options.children || table->options.trees) {
 		HL_TRY_ALLOC(table->contexts = hl_arena_new(&table->arena, struct hl_context_tree));
+	}
 	HL_TRY_ALLOC(hl_vec_resize(&counting->frames, table->frames->by_id.count));
 
 	hl_vec_foreach (tally, &profile->tallies) {

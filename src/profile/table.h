@@ -28,6 +28,9 @@ struct hl_table_options {
 	/* If set, only the tallies that it accepts are counted. */
 	bool (*accepts)(const void *context, const struct hl_tally *tally);
 	const void *context;
+	/* If set, rows of samples are made for this code alone, which is much quicker. It excludes `trees`.
+	 */
+	const struct hl_code_key *only_code;
 };
 
 struct hl_cost {

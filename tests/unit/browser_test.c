@@ -124,6 +124,14 @@ static void trees_fold_and_turn(void **state)
 	shows("\033E", "40.00% ###### copy");
 }
 
+static void rows_that_scroll_into_view_are_unfolded_too(void **state)
+{
+	SESSION(script);
+	session.height = 8;
+	lacks("E", "copy");
+	shows("GG", "- store app\n10.00% ###### > main");
+}
+
 static void search_filters_as_it_is_typed(void **state)
 {
 	SESSION(script);
@@ -146,6 +154,7 @@ static void zooms_nest_and_come_undone(void **state)
 	shows("\033", "hash");
 	shows("T", "60.00% 7 app");
 	lacks("j\n", "copy");
+	shows("\033/run\nt", "thread 8 worker");
 }
 
 static void tab_goes_to_the_next_event(void **state)
@@ -296,6 +305,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(rows_sort_by_self_total_and_name),
 		cmocka_unit_test(trees_fold_and_turn),
+		cmocka_unit_test(rows_that_scroll_into_view_are_unfolded_too),
 		cmocka_unit_test(search_filters_as_it_is_typed),
 		cmocka_unit_test(zooms_nest_and_come_undone),
 		cmocka_unit_test(tab_goes_to_the_next_event),

@@ -1,10 +1,16 @@
 #include "view/tui/model/focus.h"
 
+static void forget_thread(struct hl_focus *focus)
+{
+	hl_table_destroy(HL_TAKE(focus->thread_table));
+	focus->generation++;
+}
+
 static void forget(struct hl_focus *focus)
 {
-	hl_table_destroy(HL_TAKE(focus->table));
+	forget_thread(focus);
+	hl_table_destroy(HL_TAKE(focus->whole_table));
 	hl_annotator_destroy(HL_TAKE(focus->annotator));
-	focus->generation++;
 }
 
 void hl_focus_show(struct hl_focus *focus, const struct hl_profile *profile,
@@ -43,16 +49,28 @@ static struct hl_table_options table_options(const struct hl_focus *focus)
 	return options;
 }
 
+static bool leaves_threads_out(const struct hl_focus *focus)
+{
+	if (focus->thread) {
+		hl_vec_foreach (tally, &focus->profile->tallies)
+			if (!is_in_thread(focus, tally))
+				return true;
+	}
+	return false;
+}
+
 struct hl_error *hl_focus_table(struct hl_focus *focus, const struct hl_table **out)
 {
-	if (!focus->table && hl_focus_section(focus)) {
+	bool is_zoomed = focus->thread_table || leaves_threads_out(focus);
+	struct hl_table **table = is_zoomed ? &focus->thread_table : &focus->whole_table;
+	if (!*table && hl_focus_section(focus)) {
 		struct hl_table_options options = table_options(focus);
-		options.accepts = focus->thread ? is_in_thread : NULL;
+		options.accepts = is_zoomed ? is_in_thread : NULL;
 		options.context = focus;
 		HL_TRY(hl_table_create(focus->profile, focus->source.names, hl_focus_section(focus), &options,
-				       &focus->table));
+				       table));
 	}
-	*out = focus->table;
+	*out = *table;
 	return NULL;
 }
 
@@ -74,11 +92,13 @@ void hl_focus_next_section(struct hl_focus *focus, bool backwards)
 	forget(focus);
 }
 
-struct hl_error *hl_focus_threads(const struct hl_focus *focus, bool within_rows, struct hl_table **out)
+struct hl_error *hl_focus_threads(const struct hl_focus *focus, const struct hl_row *row,
+				  struct hl_table **out)
 {
 	struct hl_table_options options = table_options(focus);
 	options.trees = false;
-	if (!within_rows) {
+	options.only_code = row ? &row->key.code : NULL;
+	if (!row) {
 		options.keys.count = 0;
 		options.children = false;
 	}
@@ -93,16 +113,17 @@ struct hl_error *hl_focus_zoom_thread(struct hl_focus *focus, const struct hl_co
 		HL_TRY_ALLOC(focus->thread = strdup(thread->thread_name ? thread->thread_name : ""));
 		focus->tid = thread->tid;
 	}
-	forget(focus);
+	forget_thread(focus);
 	return NULL;
 }
 
 struct hl_error *hl_focus_zoom_thread_of(struct hl_focus *focus, const struct hl_row *row)
 {
 	HL_OWNED(hl_table) *threads = NULL;
-	HL_TRY(hl_focus_threads(focus, true, &threads));
+	HL_TRY(hl_focus_threads(focus, row, &threads));
+	const struct hl_sort_keys keys = table_options(focus).keys;
 	hl_vec_foreach (each, &threads->rows) {
-		if (!hl_row_key_compare(&focus->table->options.keys, &(*each)->key, &row->key))
+		if (!hl_row_key_compare(&keys, &(*each)->key, &row->key))
 			return hl_focus_zoom_thread(focus, &(*each)->key.context);
 	}
 	return NULL;
@@ -123,7 +144,7 @@ bool hl_focus_zoom_out(struct hl_focus *focus)
 	if (!focus->thread)
 		return false;
 	free(HL_TAKE(focus->thread));
-	forget(focus);
+	forget_thread(focus);
 	return true;
 }
 

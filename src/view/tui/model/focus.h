@@ -30,7 +30,8 @@ struct hl_focus {
 	uint64_t generation;
 
 	/* private */
-	struct hl_table *table;
+	struct hl_table *whole_table,
+		*thread_table; /* the first is kept during a zoom, to come back at once */
 	struct hl_annotator *annotator;
 };
 
@@ -47,9 +48,9 @@ struct hl_error *hl_focus_annotator(struct hl_focus *focus, struct hl_annotator 
 
 void hl_focus_next_section(struct hl_focus *focus, bool backwards);
 
-/* A row for each thread, or for each thread of each of the table's rows. The caller owns it. */
-struct hl_error *hl_focus_threads(const struct hl_focus *focus, bool within_rows, struct hl_table **out)
-	HL_MUST_USE;
+/* A row for each thread, or for each that ran the code of one of the table's rows. The caller owns it. */
+struct hl_error *hl_focus_threads(const struct hl_focus *focus, const struct hl_row *row,
+				  struct hl_table **out) HL_MUST_USE;
 /* `thread` is the key of one of those rows, or NULL for all threads. */
 struct hl_error *hl_focus_zoom_thread(struct hl_focus *focus, const struct hl_context_key *thread)
 	HL_MUST_USE;

@@ -138,6 +138,13 @@ static const struct hl_call_node *fork_of(const struct hl_outline_line *line)
 	return root->child_count == 1 && first->place->function == hl_outline_function(line) ? first : root;
 }
 
+static bool opens_with_all(const struct hl_outline *outline, const struct hl_outline_line *line)
+{
+	uint64_t period = line->node ? line->node->total.period : line->row->row->costs->total.period;
+	return outline->is_all_open &&
+	       period >= hl_share_of(outline->table->totals->period, MIN_SHARE_UNFOLDED);
+}
+
 static enum hl_fold fold_of(const struct hl_outline *outline, const struct hl_outline_line *line)
 {
 	if (!outline->table->options.trees || (line->row->nodes && !fork_of(line)->child_count))
@@ -145,9 +152,9 @@ static enum hl_fold fold_of(const struct hl_outline *outline, const struct hl_ou
 	const enum hl_fold *chosen = hl_map_find(&outline->folds, line->identity);
 	if (chosen)
 		return *chosen;
-	uint64_t period = line->node ? line->node->total.period : line->row->row->costs->total.period;
-	bool is_heavy = period >= hl_share_of(outline->table->totals->period, MIN_SHARE_UNFOLDED);
-	return line->continues || (outline->is_all_open && is_heavy) ? HL_FOLD_OPEN : HL_FOLD_CLOSED;
+	/* A row's own line waits for hl_outline_reveal(). */
+	return line->continues || (line->node && opens_with_all(outline, line)) ? HL_FOLD_OPEN
+										: HL_FOLD_CLOSED;
 }
 
 /* Queues the lines that are unfolded from `line`, so that the first comes off first. */
@@ -283,6 +290,24 @@ struct hl_error *hl_outline_fold_all(struct hl_outline *outline, enum hl_fold fo
 	hl_map_deinit(&outline->folds);
 	outline->is_all_open = fold == HL_FOLD_OPEN;
 	return list_lines(outline);
+}
+
+struct hl_error *hl_outline_reveal(struct hl_outline *outline, int height)
+{
+	struct hl_scroll *scroll = &outline->scroll;
+	hl_scroll_fit(scroll, outline->lines.count, height);
+	for (size_t at = scroll->top; at < hl_scroll_bottom(scroll); at++) {
+		const struct hl_outline_line *line = &outline->lines.items[at];
+		if (line->fold != HL_FOLD_CLOSED || !opens_with_all(outline, line) ||
+		    hl_map_find(&outline->folds, line->identity))
+			continue;
+		enum hl_fold *chosen = hl_map_insert(&outline->folds, line->identity);
+		HL_TRY_ALLOC(chosen);
+		*chosen = HL_FOLD_OPEN;
+		HL_TRY(list_lines(outline));
+		at = scroll->top - 1;
+	}
+	return NULL;
 }
 
 bool hl_outline_select_parent(struct hl_outline *outline)

@@ -77,6 +77,8 @@ const char *hl_outline_dso(const struct hl_outline_line *line);
 /* Folds or unfolds the selected line; `deeply`, all under it too. */
 struct hl_error *hl_outline_fold(struct hl_outline *outline, enum hl_fold fold, bool deeply) HL_MUST_USE;
 struct hl_error *hl_outline_fold_all(struct hl_outline *outline, enum hl_fold fold) HL_MUST_USE;
+/* Call it before drawing. Unfolding everything takes effect row by row, as each comes into view. */
+struct hl_error *hl_outline_reveal(struct hl_outline *outline, int height) HL_MUST_USE;
 /* Selects the line that the selected one was unfolded from. False on a row's own line. */
 bool hl_outline_select_parent(struct hl_outline *outline);
 /* Turns the trees from callers to callees, or back. */

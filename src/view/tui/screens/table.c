@@ -211,7 +211,7 @@ static struct hl_error *draw(struct hl_screen *screen, struct hl_canvas *canvas)
 	if (self->arranged_dso != screen->focus->dso ||
 	    self->arranged_for_kernel != screen->focus->only_kernel)
 		HL_TRY(arrange(screen));
-	hl_scroll_fit(scroll, self->outline.lines.count, hl_screen_height(canvas, 2));
+	HL_TRY(hl_outline_reveal(&self->outline, hl_screen_height(canvas, 2)));
 	draw_headings(self, canvas);
 	for (size_t index = scroll->top; index < hl_scroll_bottom(scroll); index++)
 		draw_line(self, index,

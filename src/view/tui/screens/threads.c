@@ -16,7 +16,7 @@ static struct hl_error *reload(struct hl_screen *screen)
 	hl_table_destroy(HL_TAKE(self->table));
 	if (!hl_focus_section(screen->focus))
 		return hl_error_new(HL_NOT_FOUND, "there are no samples");
-	HL_TRY(hl_focus_threads(screen->focus, false, &self->table));
+	HL_TRY(hl_focus_threads(screen->focus, NULL, &self->table));
 	hl_scroll_recount(&self->scroll, self->table->rows.count + 1);
 	return NULL;
 }
