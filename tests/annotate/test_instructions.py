@@ -147,6 +147,15 @@ def test_syntax_and_bytes_that_do_not_decode(box):
     assert ": 62 f1 6d 48 fe d9 " in box.hotline("annotate", "--asm-raw").stdout
 
 
+def test_att_names_tell_the_sizes_as_the_assembler_does(box):
+    source = ["movzbl (%rax), %eax", "movswq %ax, %rax", "movslq (%rax), %rax", "cltq", "cqto",
+              "lock incl (%rax)", "idivq (%rax)", "notb (%rax)", "neg %eax", "flds (%rax)", "fldl (%rax)",
+              "fstpt (%rax)", "fildll (%rax)", "fistps (%rax)", "fldcw (%rax)", "fnstsw (%rax)",
+              "fnstenv (%rax)"]
+    binary = assemble(box, "x86_64", "ld.lld", function("subject", "\n".join(source)))
+    assert [each.text for each in annotate_first(box, binary, "subject")] == source
+
+
 def test_cpu_without_a_disassembler(box):
     binary = assemble(box, "riscv64", "ld.lld", function("subject", "nop"))
     record_stacks(box, binary, [[function_symbols(box, binary)[0][1]]])

@@ -1,6 +1,7 @@
 /* x86. Capstone 4 misreads one instruction in 250 of libc; Zydis misreads none. */
 #include <Zydis/Zydis.h>
 #include <elf.h>
+#include <stdio.h>
 
 #include "arch/decode/backend.h"
 #include "base/dynlib.h"
@@ -119,6 +120,66 @@ static void drop_vector_suffix(const struct zydis *zydis, const ZydisDecodedInst
 		memmove(suffix, suffix + 1, strlen(suffix));
 }
 
+/* Of a single operand in memory, whose size nothing else tells. */
+static const char *size_suffix(const ZydisDecodedInstruction *instruction, const ZydisDecodedOperand *operand)
+{
+	bool is_x87 = instruction->meta.category == ZYDIS_CATEGORY_X87_ALU;
+	bool is_real = operand->element_type == ZYDIS_ELEMENT_TYPE_FLOAT32 ||
+		       operand->element_type == ZYDIS_ELEMENT_TYPE_FLOAT64 ||
+		       operand->element_type == ZYDIS_ELEMENT_TYPE_FLOAT80;
+	if (is_x87 && !is_real && operand->element_type != ZYDIS_ELEMENT_TYPE_INT)
+		return "";
+	switch (operand->size) {
+	case 8:
+		return "b";
+	case 16:
+		return is_x87 ? "s" : "w";
+	case 32:
+		return is_real ? "s" : "l";
+	case 64:
+		return is_real ? "l" : is_x87 ? "ll" : "q";
+	default:
+		return is_real ? "t" : "";
+	}
+}
+
+/* Zydis keeps Intel's names in AT&T syntax, as in "movsxdl" for "movslq", and gives "inc (%rax)" no size. */
+static void respell_for_att(const struct zydis *zydis, const ZydisDecodedInstruction *instruction,
+			    const ZydisDecodedOperand *operands, struct hl_decoded *out)
+{
+	static const struct {
+		ZydisMnemonic mnemonic;
+		const char *name;
+	} names[] = {
+		{ ZYDIS_MNEMONIC_MOVZX, "movz" },  { ZYDIS_MNEMONIC_MOVSX, "movs" },
+		{ ZYDIS_MNEMONIC_MOVSXD, "movs" }, { ZYDIS_MNEMONIC_CBW, "cbtw" },
+		{ ZYDIS_MNEMONIC_CWDE, "cwtl" },   { ZYDIS_MNEMONIC_CDQE, "cltq" },
+		{ ZYDIS_MNEMONIC_CWD, "cwtd" },	   { ZYDIS_MNEMONIC_CDQ, "cltd" },
+		{ ZYDIS_MNEMONIC_CQO, "cqto" },
+	};
+	const char *theirs = zydis->library.ZydisMnemonicGetString(instruction->mnemonic);
+	const char *stem = NULL, *first = "", *second = "";
+	for (size_t i = 0; i < HL_COUNT_OF(names); i++)
+		if (names[i].mnemonic == instruction->mnemonic)
+			stem = names[i].name;
+	ZydisInstructionCategory category = instruction->meta.category;
+	if (stem && instruction->operand_count_visible) {
+		first = size_suffix(instruction, &operands[1]);
+		second = size_suffix(instruction, &operands[0]);
+	} else if (instruction->operand_count_visible == 1 && operands->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+		   (category == ZYDIS_CATEGORY_BINARY || category == ZYDIS_CATEGORY_LOGICAL ||
+		    category == ZYDIS_CATEGORY_X87_ALU)) {
+		stem = theirs;
+		first = size_suffix(instruction, operands);
+	}
+	char *word = stem ? strstr(out->text, theirs) : NULL;
+	if (!word)
+		return;
+	const struct hl_decoded before = *out;
+	const char *rest = before.text + (word - out->text) + strcspn(word, " ");
+	snprintf(word, sizeof out->text - (size_t)(word - out->text), "%s%s%s%s", stem, first, second, rest);
+}
+
 static bool decode(struct hl_disassembler *base, struct hl_bytes code, uint64_t address,
 		   enum hl_code_kind kind, struct hl_decoded *out)
 {
@@ -139,6 +200,8 @@ static bool decode(struct hl_disassembler *base, struct hl_bytes code, uint64_t 
 	out->flow = flow_of(&instruction);
 	respell_condition(&instruction, out->text);
 	drop_vector_suffix(zydis, &instruction, operands, out->text);
+	if (!zydis->intel_syntax)
+		respell_for_att(zydis, &instruction, operands, out);
 	find_reference(zydis, &instruction, operands, address, out);
 	if (out->flow == HL_FLOW_JUMP || out->flow == HL_FLOW_CALL)
 		edit_branch(zydis, out);
