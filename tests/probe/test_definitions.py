@@ -123,6 +123,7 @@ def test_source_ranges_include_their_last_line(probe):
     assert probe("-L", f"values.c:{line}-{line + 1}").stdout.splitlines() == [
         f"<{PROGRAMS / VALUES}:{line}>", f"{line:7}  {source[line - 1]}", f"{'':7}  {source[line]}"]
     assert probe("-L", "locals:6+2").stdout == probe("-L", "locals:6-7").stdout
+    assert "ends before line 9999" in probe("-L", "values.c:9999").stderr
     whole = probe("-L", "locals").stdout.splitlines()
     assert whole[1] == "      0  KEPT int locals(int n, int kept)" and whole[-1].strip() == "}"
     for number in re.findall(r"^ {0,6}(\d+)  ", "\n".join(whole), re.M):

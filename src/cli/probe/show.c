@@ -53,6 +53,8 @@ struct hl_error *hl_probe_show_lines(struct hl_cli *cli, const struct hl_probe_s
 		if (!source.was_found)
 			hl_warn(target->notifier, "cannot read %s; -s gives a folder to look under",
 				range->path);
+		else if (!error && !hl_source_line(&source, range->first))
+			hl_warn(target->notifier, "%s ends before line %u", range->path, range->first);
 		if (!error)
 			hl_probe_write_range(&cli->console.out, range, &source);
 		hl_vec_deinit(&source.lines);
