@@ -195,8 +195,9 @@ static struct hl_error *check_id_is_its_own(struct hl_keeper *keeper, const stru
 	if (!code)
 		return NULL;
 	const struct hl_build_id *id = &hl_elf_info(elf)->build_id;
-	struct id_bearer *first = hl_map_insert(
-		&keeper->bearers, hl_mapped_file_key(&(struct hl_mmap_record){ .build_id = *id }));
+	struct id_bearer *first =
+		hl_map_insert(&keeper->bearers,
+			      hl_mapped_file_key(&(struct hl_mmap_record){ .path = "", .build_id = *id }));
 	HL_TRY_ALLOC(first);
 	if (!first->path)
 		*first = (struct id_bearer){ hl_intern_string(&keeper->paths, mapping->path), code->size };
