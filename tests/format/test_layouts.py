@@ -110,6 +110,8 @@ def test_directory(box):
     for number, records in enumerate([rest[:2], [], layout.compressed(rest[2:], 81, 50)]):
         (box / f"perf.data/data.{number}").write_bytes(b"".join(records))
     assert names_and_times(box) == EXPECTED
+    (box / "perf.data/data.1").unlink()
+    assert names_and_times(box) == names_and_times(box, path="perf.data/data") == EXPECTED
 
 
 def test_random_times_come_out_sorted_with_ties_in_file_order(box):

@@ -1,7 +1,9 @@
 #include "perfdata/read/layout.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 
 #include "base/file.h"
@@ -272,18 +274,48 @@ static struct hl_error *add_member(struct hl_layout *layout, const char *folder,
 	return add_part(layout, path, fd, &status);
 }
 
-static struct hl_error *add_members(struct hl_layout *layout, const char *folder, int folder_fd)
+static int is_stream(const struct dirent *entry)
+{
+	return fnmatch("data.+([0-9])", entry->d_name, FNM_EXTMATCH) == 0;
+}
+
+/* The numbers may have gaps: copying tools leave out empty files. */
+static struct hl_error *add_streams(struct hl_recording *recording, struct hl_layout *layout,
+				    const char *folder)
+{
+	HL_TRY_ALLOC(recording->directory = hl_arena_strdup(&recording->arena, folder));
+	HL_AUTO_FREE struct dirent **entries = NULL;
+	int count = scandir(folder, &entries, is_stream, versionsort);
+	struct hl_error *error = count < 0 ? hl_error_os(errno, "listing its folder") : NULL;
+	for (int i = 0; i < count; i++) {
+		error = error ?: add_member(layout, folder, entries[i]->d_name);
+		free(entries[i]);
+	}
+	return error;
+}
+
+static struct hl_error *open_folder(struct hl_recording *recording, struct hl_layout *layout,
+				    const char *folder, int folder_fd)
 {
 	if (faccessat(folder_fd, "data", F_OK, 0) != 0 && errno == ENOENT)
 		return hl_error_new(HL_CORRUPT, "it is a folder with no file named data, so not a recording");
 	HL_TRY(add_member(layout, folder, "data"));
-	for (size_t number = 0;; number++) {
-		HL_AUTO_FREE char *name = hl_format("data.%zu", number);
-		HL_TRY_ALLOC(name);
-		if (faccessat(folder_fd, name, F_OK, 0) != 0)
-			return NULL;
-		HL_TRY(add_member(layout, folder, name));
-	}
+	HL_TRY(add_streams(recording, layout, folder));
+	return read_header(recording, layout);
+}
+
+/* Takes `fd` over. A folder's file `data` has no samples of its own, so it stands for the folder. */
+static struct hl_error *open_file(struct hl_recording *recording, struct hl_layout *layout, const char *path,
+				  int fd, const struct stat *status)
+{
+	HL_TRY(add_part(layout, path, fd, status));
+	HL_TRY(read_header(recording, layout));
+	const char *name = hl_base_name(path);
+	if (!recording->features[HL_FEATURE_DIR_FORMAT].data || !hl_equal(name, "data"))
+		return NULL;
+	HL_AUTO_FREE char *folder = name == path ? strdup(".") : strndup(path, (size_t)(name - path));
+	HL_TRY_ALLOC(folder);
+	return add_streams(recording, layout, folder);
 }
 
 struct hl_error *hl_layout_open(const char *path, struct hl_recording *recording, struct hl_layout *layout)
@@ -300,13 +332,9 @@ struct hl_error *hl_layout_open(const char *path, struct hl_recording *recording
 	if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))
 		recording->written_at = (uint64_t)status.st_mtime;
 
-	struct hl_error *error;
-	if (S_ISDIR(status.st_mode)) {
-		HL_TRY_ALLOC(recording->directory = hl_arena_strdup(&recording->arena, path));
-		error = add_members(layout, path, fd);
-	} else {
-		error = add_part(layout, name, fd, &status);
-		fd = -1;
-	}
-	return hl_error_wrap(error ? error : read_header(recording, layout), "%s", name);
+	if (S_ISDIR(status.st_mode))
+		return hl_error_wrap(open_folder(recording, layout, path, fd), "%s", name);
+	struct hl_error *error = open_file(recording, layout, name, fd, &status);
+	fd = -1;
+	return hl_error_wrap(error, "%s", name);
 }
