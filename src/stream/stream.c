@@ -212,6 +212,7 @@ static struct hl_error *survive_damage(struct hl_stream *stream, const struct hl
 			"damaged record at byte offset %" PRIu64 ": %s; using what came before it",
 			record->position, error->message);
 	hl_error_destroy(error);
+	stream->source->ended = true; /* whoever waits on a live one would wait for ever */
 	return end_input(stream);
 }
 
