@@ -108,6 +108,7 @@ def test_a_bare_id_finds_its_file_in_the_store(box):
     box.hotline("buildid-cache", "--add", program)
     program.unlink()
     assert names_in(script(box, fields="ip,sym,dso")) == [f"leaf ({program})"]
+    assert box.hotline("buildid-list", "-H").stdout == f"{build_id.hex()} {program}\n"
 
 
 def test_a_missing_file_is_reported_once(box):

@@ -131,6 +131,12 @@ static struct hl_error *list_recording(struct hl_cli *cli, struct settings *sett
 		.context = &listing,
 	};
 	HL_TRY(hl_analysis_read(analysis, path, NULL, &visitor));
+	/* A sample may give an ID that nothing else mentions. */
+	for (size_t i = 0; i < hl_images_count(analysis->images); i++) {
+		const struct hl_image_info *info = hl_image_info(hl_images_at(analysis->images, i));
+		if (info->kind == HL_IMAGE_FILE)
+			HL_TRY(add_entry(&listing, &info->build_id, info->path));
+	}
 	return print_entries(&listing, settings->with_hits, &cli->console.out);
 }
 
@@ -160,8 +166,7 @@ const struct hl_command hl_command_buildid_list = {
 	.summary = "List the build IDs of a recording's binaries",
 	.usage = "[OPTIONS]",
 	.description = "Prints an ID and a path for each binary that the recording identifies, in its table "
-		       "of build IDs "
-		       "or in a mapping.",
+		       "of build IDs, in a mapping or in a sample.",
 	.examples = "hotline buildid-list -H\nThe binaries that perf.data has samples in.\n"
 		    "hotline buildid-list -i ./program\nThe ID of a binary, to compare with those.\n",
 	.groups = (const struct hl_option_group[]){ { "Options", options }, HL_END_OF_LIST },
