@@ -16,7 +16,7 @@
 // clang-format off
 #define TRACEEVENT_FUNCTIONS(X) \
 	X(tep_alloc) X(tep_free) X(tep_set_loglevel) X(tep_set_file_bigendian) X(tep_set_long_size) \
-	X(tep_parse_format) X(tep_parse_printk_formats) X(tep_set_function_resolver) X(tep_print_event) \
+	X(tep_parse_format) X(tep_register_print_string) X(tep_set_function_resolver) X(tep_print_event) \
 	X(trace_seq_init) X(trace_seq_reset) X(trace_seq_terminate) X(trace_seq_destroy)
 // clang-format on
 HL_DYNLIB_DEFINE(libtraceevent, HL_SONAME_TRACEEVENT, TRACEEVENT_FUNCTIONS)
@@ -85,6 +85,23 @@ static char *name_function(void *context, unsigned long long *address, char **mo
 	return (char *)symbol.name;
 }
 
+/* The kernel's constant strings, in lines of `0xADDRESS : "text"`. The library's own parser overruns a
+ * damaged line, and it looks at the last two characters of any text. */
+static struct hl_error *register_strings(struct hl_tracepoints *tracepoints)
+{
+	struct hl_bytes stored = tracepoints->tracing.printk_formats;
+	HL_AUTO_FREE char *lines = strndup((const char *)stored.data, stored.size);
+	HL_TRY_ALLOC(lines);
+	for (char *rest = lines; rest;) {
+		char *after = NULL;
+		uint64_t address = strtoull(strsep(&rest, "\n"), &after, 16);
+		const char *quoted = strchr(after, '"');
+		if (quoted && strlen(quoted) >= strlen("\"ab\""))
+			tracepoints->lib.tep_register_print_string(tracepoints->tep, quoted, address);
+	}
+	return NULL;
+}
+
 static struct hl_error *start_library(struct hl_tracepoints *tracepoints)
 {
 	const struct libtraceevent *lib = &tracepoints->lib;
@@ -101,13 +118,7 @@ static struct hl_error *start_library(struct hl_tracepoints *tracepoints)
 	lib->tep_set_file_bigendian(tracepoints->tep,
 				    tracing->big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
 	lib->tep_set_long_size(tracepoints->tep, tracing->long_size == 4 ? 4 : 8);
-	if (tracing->printk_formats.size) {
-		HL_AUTO_FREE char *strings =
-			strndup((const char *)tracing->printk_formats.data, tracing->printk_formats.size);
-		HL_TRY_ALLOC(strings);
-		lib->tep_parse_printk_formats(tracepoints->tep, strings);
-	}
-	return NULL;
+	return tracing->printk_formats.size ? register_strings(tracepoints) : NULL;
 }
 
 static bool fields_are_in_reach(const struct tep_format_field *field)
