@@ -216,8 +216,7 @@ static void warn_of_unseen_time(const struct recorder *recorder, uint64_t used_n
 	const struct hl_recorder_result *result = recorder->result;
 	bool saw_whole_run = !options->delay_ns && !options->duration_ns && !options->sampling.no_inherit &&
 			     !result->ending.signal && !result->lost_samples && !result->throttles;
-	if (saw_whole_run && samples_user_time(hl_stream_recording(recorder->stream)->events.items[0]) &&
-	    used_ns >= LEAST_COMPARED_NS && recorder->sampled_ns < used_ns / 2)
+	if (saw_whole_run && used_ns >= LEAST_COMPARED_NS && recorder->sampled_ns < used_ns / 2)
 		hl_warn(options->notifier,
 			"the command ran for %" PRIu64 " ms in user mode, but its samples cover %" PRIu64
 			" ms: threads and processes that live for less than a period go unseen, so raise -F",
@@ -244,8 +243,10 @@ struct hl_error *hl_recorder_run(const struct hl_recorder_options *options, stru
 	if (error && spares_command)
 		hl_warn(options->session.notifier,
 			"recording has stopped (%s); waiting for the command to end", error->message);
+	/* Closing the session frees the stream's source. */
+	bool is_timed = samples_user_time(hl_stream_recording(recorder.stream)->events.items[0]);
 	hl_session_close(recorder.session, spares_command, &out->ending);
-	if (watches_command && !spares_command)
+	if (is_timed && watches_command && !spares_command)
 		warn_of_unseen_time(&recorder, user_time_of_children() - earlier_user_time);
 	return hl_error_wrap(error, "%s ends early", recorder.destination->path);
 }
