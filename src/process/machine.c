@@ -176,9 +176,11 @@ static struct hl_error *image_of(struct hl_machine *machine, struct hl_mapping *
 	return NULL;
 }
 
-/* Converting samples to build IDs may drop every mapping, the kernel's too. */
+/* Converting samples to build IDs may drop every mapping, the kernel's too. Our own files keep that one. */
 static struct hl_error *assume_kernel(struct hl_machine *machine)
 {
+	if (machine->recording->hotline_version)
+		return NULL;
 	uint64_t fields = 0;
 	hl_vec_foreach (event, &machine->recording->events)
 		fields |= (*event)->attr.sample_type;

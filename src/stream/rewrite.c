@@ -1,6 +1,7 @@
 #include "stream/rewrite.h"
 
 #include "perfdata/notes.h"
+#include "process/catalog.h"
 #include "stream/identify.h"
 
 #define CHAIN_FIELDS (PERF_SAMPLE_CALLCHAIN | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET)
@@ -42,6 +43,18 @@ static void adapt_attr(void *context, struct perf_event_attr *attr)
 	}
 }
 
+/* perf's conversion to offsets drops the kernel's mapping. Any that comes later replaces this one. */
+static struct hl_error *restore_kernel_mapping(struct hl_rewrite *rewrite)
+{
+	struct hl_mmap_record everywhere = { .pid = UINT32_MAX,
+					     .path = HL_KERNEL_MAPPING_NAME,
+					     .cpu_mode = PERF_RECORD_MISC_KERNEL,
+					     .is_executable = true };
+	struct hl_encoder encoder = hl_writer_encoder(rewrite->writer, rewrite->recording->events.items[0]);
+	hl_encode_mmap(&encoder, &everywhere, &(struct hl_sample_id){ 0 });
+	return hl_writer_commit(rewrite->writer);
+}
+
 struct hl_error *hl_rewrite_create(struct hl_stream *stream, const struct hl_rewrite_options *options,
 				   struct hl_rewrite **out)
 {
@@ -61,6 +74,9 @@ struct hl_error *hl_rewrite_create(struct hl_stream *stream, const struct hl_rew
 	struct hl_writer_options output = { options->fd, options->is_pipe, options->compression_level,
 					    adapt_attr, rewrite };
 	HL_TRY(hl_writer_create(rewrite->recording, &output, &rewrite->writer));
+	if ((fields & HL_SAMPLE_OFFSET_FIELDS) && !options->build_id_offsets &&
+	    !rewrite->recording->hotline_version)
+		HL_TRY(restore_kernel_mapping(rewrite));
 	*out = HL_TAKE(rewrite);
 	return NULL;
 }

@@ -108,6 +108,16 @@ def test_deferred(box, program, order, form):
     assert "DEFERRED" not in box.hotline("script", "-D", "-i", "merged.data").stdout
 
 
+@pytest.mark.parametrize("has_offsets, image", [(True, "([kernel.kallsyms])"), (False, "([unknown])")])
+def test_inject_changes_nothing_where_the_kernel_has_no_mapping(box, has_offsets, image):
+    address, layout = 0xffffffff81000010, Layout("<", USUAL & ~IP | IP_OFFSET if has_offsets else USUAL)
+    sample = layout.sample(1, address, misc=1, tail=layout.entry(b"", address) if has_offsets else b"")
+    (box / "perf.data").write_bytes(layout.file([sample]))
+    box.hotline("inject", "-b" if has_offsets else "-S", "-o", "copy.data")
+    for path in ("perf.data", "copy.data"):
+        assert box.hotline("script", "-F", "ip,dso", "-i", path).stdout.split()[-1] == image
+
+
 def test_dump(box, program):
     layout = Layout("<", OFFSETS_ONLY)
     tail = layout.entry(ID, 0x1139) + layout.entries((b"", USER), (ID, 0x1139), (b"", 0x2724a))
