@@ -21,7 +21,8 @@ def link(box, build_id, name="in_program", extra="1"):
     (box / "library.c").write_text(LIBRARY)
     (box / "program.c").write_text(PROGRAM)
     box.run("gcc", *flags, "-shared", "-fPIC", "-o", "libtwin.so", "library.c")
-    box.run("gcc", *flags, f"-DNAME={name}", f"-DEXTRA={extra}", "-o", "program", "program.c", box / "libtwin.so")
+    box.run("gcc", *flags, f"-DNAME={name}", f"-DEXTRA={extra}", "-o", "program", "program.c",
+            box / "libtwin.so")
 
 
 def callers(box, path="perf.data"):
@@ -40,6 +41,7 @@ def test_a_program_and_its_library(box, build_id, recorder):
     else:
         box.hotline(*RECORD, "./program")
     assert callers(box) >= both
+    assert str(box.path) not in box.hotline("buildid-cache", "--missing", "perf.data").stdout
     if build_id == SHORT:
         box.hotline("inject", "-S", "-i", "perf.data", "-o", "offsets.data")
         assert callers(box, "offsets.data") >= both

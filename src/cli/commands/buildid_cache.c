@@ -168,8 +168,14 @@ static struct hl_error *print_if_missing(struct task *task, struct hl_build_id i
 	return print_entry(task, &(struct hl_store_entry){ id, path });
 }
 
-static struct hl_error *print_missing_files(void *task, const struct hl_input *input)
+static struct hl_error *print_missing_files(void *context, const struct hl_input *input)
 {
+	struct task *task = context;
+	/* A file that has both is kept under its key, so its build ID is not looked for. */
+	hl_vec_foreach (file, &input->recording->files)
+		if (file->store_key.size)
+			HL_TRY_ALLOC(hl_intern(&task->listed, file->build_id.bytes,
+					       HL_BUILD_ID_RECORDED_MAX) != HL_NO_ID);
 	hl_vec_foreach (file, &input->recording->files)
 		if (!file->contents.size)
 			HL_TRY(print_if_missing(task, file->store_key.size ? file->store_key : file->build_id,
