@@ -53,7 +53,7 @@ def test_values(box, compiler, level, dwarf, linker, pie):
     assert fields_of(result.stdout) == [hit for hits in EXPECTED.values() for hit in hits]
 
 
-@pytest.mark.parametrize("compiler, more", [("gcc", {"element": "3", "byte": "252"}), ("clang", {})])
+@pytest.mark.parametrize("compiler, more", [("gcc", {"element": "3"}), ("clang", {})])
 def test_values_that_dwarf_computes(box, compiler, more):
     source = "probe/computed.c"
     program = box.compile("computed", source, compiler=compiler)
@@ -64,7 +64,7 @@ def test_values_that_dwarf_computes(box, compiler, more):
                 "negated": "1001", "from_short": "-4", "from_char": "201", **more}
     assert {name: found.get(name) for name in expected} == expected
     assert int(found["next"], 16) == int(found["pointer"], 16) + 8
-    assert found.get("quarter", "-251") == "-251" and found.get("sum", "-800") == "-800"
+    assert not {"quarter", "wide_quarter", "sum"} & found.keys()  # DWARF has the first two wrong
     if more:
         assert int(found["element_pointer"], 16) == int(found["pointer"], 16) + 16
 

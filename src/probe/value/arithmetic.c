@@ -35,11 +35,11 @@ struct hl_error *hl_operand_narrow(struct hl_operand *operand, unsigned bits, bo
 		return hl_needs_computing();
 	if (bits == word_bits || (operand->right_bits && operand->right_bits < bits))
 		return NULL;
-	struct hl_bit_range *part = &operand->part;
+	struct hl_low_bits *part = &operand->part;
 	if (operand->kind == HL_OPERAND_CONSTANT) {
 		operand->addend = extend(operand->addend, bits, is_signed);
 	} else if (!hl_operand_is_linear(operand) && (!part->width || bits <= part->width)) {
-		*part = (struct hl_bit_range){ part->shift, bits, is_signed };
+		*part = (struct hl_low_bits){ bits, is_signed };
 		operand->right_bits = 0;
 	} else if (hl_operand_is_linear(operand) || (part->is_signed && !is_signed)) {
 		operand->right_bits = bits;
@@ -56,31 +56,19 @@ static struct hl_error *multiply(struct hl_operand *operand, uint64_t factor)
 	return operand->kind == HL_OPERAND_FETCHED && operand->factor ? NULL : hl_needs_computing();
 }
 
+/* Only to undo a shift to the left, which is how DWARF extends a narrower type. Both gcc and clang describe
+ * other shifts of such a type as shifts of the whole register, which gives a wrong value. */
 static struct hl_error *shift_right(struct hl_operand *operand, unsigned count, bool is_signed,
 				    unsigned word_bits)
 {
-	if (operand->kind == HL_OPERAND_CONSTANT) {
-		operand->addend = extend(operand->addend >> count, word_bits - count, is_signed);
-		return NULL;
-	}
-	if (operand->kind == HL_OPERAND_LINKED || operand->right_bits)
+	unsigned kept = word_bits - count;
+	if (operand->kind != HL_OPERAND_FETCHED || operand->right_bits ||
+	    (kept != 8 && kept != 16 && kept != 32) ||
+	    (unsigned)__builtin_ctzll(factor_of(operand) | operand->addend) < count)
 		return hl_needs_computing();
-	/* First undo a shift to the left: such a pair is how DWARF extends a sign. */
-	unsigned undone = HL_MIN(count, (unsigned)__builtin_ctzll(factor_of(operand) | operand->addend));
-	operand->factor = (uint64_t)((int64_t)factor_of(operand) >> undone);
-	operand->addend = (uint64_t)((int64_t)operand->addend >> undone);
-	HL_TRY(hl_operand_narrow(operand, word_bits - undone, is_signed, word_bits));
-	count -= undone;
-	if (!count)
-		return NULL;
-	/* clang shifts a negative int as if it had kept its sign, after masking that off. */
-	struct hl_bit_range part = operand->part;
-	unsigned width = part.width ? part.width : word_bits;
-	if (hl_operand_is_linear(operand) || operand->right_bits || count >= width ||
-	    (part.width && part.is_signed != is_signed))
-		return hl_needs_computing();
-	operand->part = (struct hl_bit_range){ part.shift + count, width - count, is_signed };
-	return NULL;
+	operand->factor = (uint64_t)((int64_t)factor_of(operand) >> count);
+	operand->addend = (uint64_t)((int64_t)operand->addend >> count);
+	return hl_operand_narrow(operand, kept, is_signed, word_bits);
 }
 
 static struct hl_error *apply_constant(struct hl_operand *operand, unsigned operation, uint64_t constant,

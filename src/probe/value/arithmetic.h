@@ -1,7 +1,7 @@
 /* DWARF's arithmetic on values that are not known until the probe is hit.
  *
  * The kernel can read a register or a constant, follow any number of pointers with a displacement each, as in
- * "+8(-24(%bp))", and cut out a range of bits. Our printer can then multiply by a constant and add one
+ * "+8(-24(%bp))", and keep the lowest bits. Our printer can then multiply by a constant and add one
  * (probe/hint.h). An operand is a value of that shape, and any other result is refused. */
 #pragma once
 
@@ -16,8 +16,8 @@ enum hl_operand_kind {
 	HL_OPERAND_LINKED,   /* where the link-time address `addend` is at run time */
 };
 
-struct hl_bit_range {
-	unsigned shift, width; /* no width means all of it */
+struct hl_low_bits {
+	unsigned width; /* no width means all of it */
 	bool is_signed;
 };
 
@@ -26,7 +26,7 @@ struct hl_operand {
 	const char *fetch;
 	uint64_t addend;
 	uint64_t factor; /* 0 for none */
-	struct hl_bit_range part;
+	struct hl_low_bits part;
 	unsigned right_bits; /* unless 0, the value is right only in this many of its lowest bits */
 };
 

@@ -110,7 +110,7 @@ static struct hl_error *set_part(const struct request *request, struct format fo
 static struct hl_error *set_linear(const struct request *request, const struct hl_operand *value,
 				   struct format format, uint64_t bits)
 {
-	HL_TRY(set_part(request, (struct format){ 'x', bits }, value->part.shift));
+	HL_TRY(set_part(request, (struct format){ 'x', bits }, 0));
 	struct hl_hint_text hint = hl_field_hint_spell(format.letter, (unsigned)format.bits,
 						       value->factor ? value->factor : 1, value->addend);
 	if (format.letter == 'f' || strlen(hint.text) > HL_MAX_HINT_LENGTH)
@@ -119,21 +119,13 @@ static struct hl_error *set_linear(const struct request *request, const struct h
 	return NULL;
 }
 
-/* gcc describes "n >> 2" for an int as a shift of the whole register, whose upper half may hold anything. */
-static bool trusts_upper_half(struct hl_bit_range part, uint64_t bits, const struct hl_type *type)
-{
-	enum { HALF = 32 };
-	return type->size * 8 <= HALF && part.shift < HALF && part.shift + bits > HALF;
-}
-
 static struct hl_error *fetch_computed(const struct request *request, const struct hl_operand *value,
 				       struct format format)
 {
-	struct hl_bit_range part = value->part;
+	struct hl_low_bits part = value->part;
 	uint64_t bits = part.width ? HL_MIN(part.width, format.bits) : format.bits;
 	bool is_extended = bits < format.bits, is_linear = hl_operand_is_linear(value);
 	if ((value->right_bits && value->right_bits < format.bits) ||
-	    trusts_upper_half(part, bits, &request->object.type) ||
 	    (is_extended && part.is_signed && (is_linear || format.letter != 's')) ||
 	    (is_extended && format.letter == 'f'))
 		return hl_needs_computing();
@@ -141,7 +133,7 @@ static struct hl_error *fetch_computed(const struct request *request, const stru
 		return set_linear(request, value, format, bits);
 	if (is_extended && !part.is_signed && format.letter == 's')
 		format.letter = 'u';
-	return set_part(request, (struct format){ format.letter, bits }, part.shift);
+	return set_part(request, (struct format){ format.letter, bits }, 0);
 }
 
 static struct hl_error *fetch_value(const struct request *request, struct hl_operand value, uint64_t shift,

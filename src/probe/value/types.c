@@ -169,7 +169,8 @@ struct hl_error *hl_type_complete(struct hl_probe_target *target, struct hl_type
 					    &(struct hl_die_visitor){ consider_definition, &search }));
 	if (!search.found.addr)
 		return hl_error_new(HL_UNSUPPORTED,
-				    "the debug information declares %s, but does not define it",
+				    "the debug information declares %s, but does not define it; with clang, "
+				    "-fstandalone-debug would",
 				    search.full_name);
 	type->die = search.found;
 	type->size = search.size;

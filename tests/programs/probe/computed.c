@@ -5,8 +5,9 @@ long table[] = { 1, 2, 3, 4 };
 __attribute__((noinline)) void work(int n, unsigned char c, short s, long *pointer)
 {
 	int plus = n + 5, scaled = n * 3 + 1, negated = -n, quarter = n >> 2, sum = n + c, from_char = c;
-	unsigned wraps = (unsigned)n - 9, low = n & 255, byte = (unsigned)n >> 8 & 255;
-	long wide = n, from_short = s, *next = pointer + 1, *element_pointer = &table[2];
+	unsigned wraps = (unsigned)n - 9, low = n & 255;
+	long wide = n, wide_quarter = n >> 2;
+	long from_short = s, *next = pointer + 1, *element_pointer = &table[2];
 	__asm__ volatile("nop" : : "r"(n), "r"(c), "r"(s), "r"(pointer) : "memory"); /* line: all set */
 }
 
