@@ -65,6 +65,8 @@ def test_values_that_dwarf_computes(box, compiler, more):
     assert {name: found.get(name) for name in expected} == expected
     assert int(found["next"], 16) == int(found["pointer"], 16) + 8
     assert not {"quarter", "wide_quarter", "sum"} & found.keys()  # DWARF has the first two wrong
+    refusal = box.hotline("probe", "-x", program, "-D", f"{place} sum", status=1).stderr
+    assert "keeps here, and no other line of work has it" in refusal
     if more:
         assert int(found["element_pointer"], 16) == int(found["pointer"], 16) + 16
 

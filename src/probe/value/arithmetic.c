@@ -4,7 +4,7 @@
 
 struct hl_error *hl_needs_computing(void)
 {
-	return hl_error_new(HL_UNSUPPORTED, "it has to be computed, which the kernel cannot do");
+	return hl_error_new(HL_UNSUPPORTED, "a probe cannot compute it from what the code keeps here");
 }
 
 static uint64_t factor_of(const struct hl_operand *operand)

@@ -251,6 +251,8 @@ struct hl_error *hl_probe_field_explain(struct hl_probe_target *target, const st
 		hl_out_printf(&text, "; it is available on line%s ", kept > 1 ? "s" : "");
 		hl_lines_write(&text, &sites, 0);
 		hl_out_printf(&text, " of %s", hl_base_name(hl_die_file(hl_site_function(site))));
+	} else if (hl_ends_with(field->problem, " here")) {
+		hl_out_printf(&text, ", and no other line of %s has it", site->function);
 	}
 	HL_TRY_ALLOC(hl_out_string(&text) && (*out = hl_arena_strdup(&target->arena, text.data)));
 	return NULL;
