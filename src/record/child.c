@@ -1,12 +1,13 @@
 #include "record/child.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { EXIT_CANNOT_RUN = 127 };
+enum { EXIT_CANNOT_RUN = 127, EXEC_POLL_MS = 10 };
 
 /* One byte through the gate says "go". A successful exec closes it; a failed one sends back errno. */
 static _Noreturn void wait_and_exec(int gate, char *const *argv, bool output_to_stderr)
@@ -57,12 +58,29 @@ void hl_child_destroy(struct hl_child *child)
 	free(child);
 }
 
+/* A traced child stops at any signal, even before its exec, and then waits for the tracer: for us. */
+static bool awaits_tracer(const struct hl_child *child)
+{
+	siginfo_t stop = { 0 };
+	return waitid(P_PID, (id_t)child->pid, &stop, WSTOPPED | WNOHANG | WNOWAIT) == 0 &&
+	       stop.si_code == CLD_TRAPPED;
+}
+
+/* The errno of a failed exec, or 0. */
+static int await_exec(const struct hl_child *child)
+{
+	struct pollfd gate = { .fd = child->gate, .events = POLLIN };
+	while (TEMP_FAILURE_RETRY(poll(&gate, 1, EXEC_POLL_MS)) == 0) {
+		if (awaits_tracer(child))
+			return 0;
+	}
+	int os_error = 0;
+	return TEMP_FAILURE_RETRY(read(child->gate, &os_error, sizeof os_error)) < 0 ? errno : os_error;
+}
+
 struct hl_error *hl_child_start(struct hl_child *child)
 {
-	int os_error = 0;
-	if (send(child->gate, "", 1, MSG_NOSIGNAL) < 0 ||
-	    TEMP_FAILURE_RETRY(read(child->gate, &os_error, sizeof os_error)) < 0)
-		os_error = errno;
+	int os_error = send(child->gate, "", 1, MSG_NOSIGNAL) < 0 ? errno : await_exec(child);
 	if (os_error)
 		return hl_error_os(os_error, "cannot run %s", child->program);
 	close(child->gate);

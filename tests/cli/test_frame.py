@@ -36,6 +36,7 @@ def test_version(box):
 
 
 @pytest.mark.parametrize("words, message", [
+    (["record"], "give -a for the whole machine"),
     (["sched"], "'sched' is not a hotline command"),
     (["script", "--gen-script=python"], "--gen-script: this option of perf's is not supported"),
     (["script", "--colour"], "--colour: this option is not supported"),

@@ -164,7 +164,8 @@ def test_node_in_a_container(box):
 
 @pytest.mark.parametrize("mode", ["perf", "perf_jit"])
 def test_python(box, mode):
-    (box / "work.py").write_text("import time\ndef leaf():\n    while time.process_time() < 0.15:\n"
+    (box / "work.py").write_text("import time\nend = time.process_time() + 0.15\n"
+                                 "def leaf():\n    while time.process_time() < end:\n"
                                  "        for _ in range(9999): pass\ndef mid(): leaf()\nmid()\n")
     samples = record_runtime(box, need_extra("conda/bin/python3"), "-X", mode, "work.py")
     assert_mixed_stacks(samples, lambda name: name.split(":/")[0],

@@ -1,11 +1,17 @@
 """A folder that is both the working directory and HOME, in which tests build and run programs."""
 
 import os
+import signal
 import subprocess
 
 from support.environment import HOTLINE, PROGRAMS, need
 
 SANITIZER_STATUS = 86
+CRASHES = (-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGABRT)
+
+
+class Fault(Exception):
+    """A crash or a sanitizer's finding. Unlike a share of samples it cannot be chance, so it is never rerun."""
 
 
 class Sandbox:
@@ -30,7 +36,9 @@ class Sandbox:
             options.setdefault("stdin", subprocess.DEVNULL)
         result = subprocess.run([str(word) for word in words], cwd=self.path, capture_output=True,
                                 env={**self.env, **(env or {})}, timeout=timeout, **options)
-        assert result.returncode != SANITIZER_STATUS, result.stderr
+        if result.returncode == SANITIZER_STATUS or (HOTLINE in words and result.returncode in CRASHES
+                                                     and result.returncode != status):
+            raise Fault(f"{words} ended with status {result.returncode}: {result.stderr}")
         assert status is None or result.returncode == status, f"{words}: {result.stderr}"
         return result
 

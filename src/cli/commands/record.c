@@ -184,8 +184,9 @@ static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 	struct hl_recorder_options *recorder = &settings->recorder;
 	cli->console.quiet = settings->quiet;
 	if (!*operands && !hl_target_spec_names_any(&settings->recording.target))
-		hl_console_notice(&cli->console,
-				  "with no command, everything on this machine is sampled, as with -a");
+		return hl_error_new(
+			HL_USAGE,
+			"record: name a command or a process to sample, or give -a for the whole machine");
 
 	HL_AUTO_SELECTION struct hl_selection selection = { 0 };
 	settings->recording.sampling.extra_fields = extra_fields(settings);
