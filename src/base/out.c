@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 
-enum { FD_BUFFER_SIZE = 128 << 10, FIRST_MEMORY_SIZE = 128, MOST_DIGITS = 21 };
+enum { FD_BUFFER_SIZE = 128 << 10, FIRST_MEMORY_SIZE = 128, MOST_DIGITS = 20 };
 
 static void drain(struct hl_out *out)
 {
@@ -60,54 +60,53 @@ const char *hl_out_string(struct hl_out *out)
 	return out->data;
 }
 
-static inline void put_aligned(struct hl_out *out, const char *start, const char *end, int width, char fill)
+static inline int count_decimal_digits(uint64_t value)
 {
-	long length = end - start;
-	hl_out_repeat(out, fill, width - length);
-	hl_out_bytes(out, start, (size_t)length);
-	hl_out_repeat(out, ' ', -width - length);
+	int count = 1;
+	for (uint64_t next = 10; count < MOST_DIGITS && value >= next; next *= 10)
+		count++;
+	return count;
 }
 
-/* Writes backwards from `end`, and returns where the digits start. */
-static inline char *format_digits(char *end, uint64_t value, unsigned base)
+/* Digits go straight into place: for numbers this short, a copy would cost as much again. */
+static inline void put_number(struct hl_out *out, uint64_t value, unsigned base, int width, char fill,
+			      bool is_negative)
 {
+	int length = is_negative +
+		     (base == 16 ? 16 - __builtin_clzll(value | 1) / 4 : count_decimal_digits(value));
+	int size = HL_MAX(length, abs(width));
+	char *start = hl_out_claim(out, (size_t)size);
+	if (!start)
+		return;
+	if (size > length)
+		memset(start, fill, (size_t)size);
+	char *at = start + (width < 0 ? length : size);
 	do {
-		*--end = "0123456789abcdef"[value % base];
+		*--at = "0123456789abcdef"[value % base];
 		value /= base;
 	} while (value);
-	return end;
-}
-
-static inline void put_number(struct hl_out *out, uint64_t value, unsigned base, int width, char fill)
-{
-	char buffer[MOST_DIGITS];
-	char *end = buffer + sizeof buffer;
-	put_aligned(out, format_digits(end, value, base), end, width, fill);
+	if (is_negative)
+		*--at = '-';
 }
 
 void hl_out_unsigned(struct hl_out *out, uint64_t value, int width)
 {
-	put_number(out, value, 10, width, ' ');
+	put_number(out, value, 10, width, ' ', false);
 }
 
 void hl_out_zero_padded(struct hl_out *out, uint64_t value, int digits)
 {
-	put_number(out, value, 10, digits, '0');
+	put_number(out, value, 10, digits, '0', false);
 }
 
 void hl_out_hex(struct hl_out *out, uint64_t value, int width)
 {
-	put_number(out, value, 16, width, ' ');
+	put_number(out, value, 16, width, ' ', false);
 }
 
 void hl_out_signed(struct hl_out *out, int64_t value, int width)
 {
-	char buffer[MOST_DIGITS];
-	char *end = buffer + sizeof buffer;
-	char *start = format_digits(end, value < 0 ? -(uint64_t)value : (uint64_t)value, 10);
-	if (value < 0)
-		*--start = '-';
-	put_aligned(out, start, end, width, ' ');
+	put_number(out, value < 0 ? -(uint64_t)value : (uint64_t)value, 10, width, ' ', value < 0);
 }
 
 void hl_out_vprintf(struct hl_out *out, const char *format, va_list arguments)

@@ -47,6 +47,7 @@ struct hl_symbol {
 	uint64_t size;
 	bool is_ambiguous; /* other code had this address at another time */
 	bool is_ifunc;	   /* the code only chooses which function the name will mean */
+	bool is_undivided; /* every offset in it is known to give this same symbol */
 };
 
 /* The function that holds `offset`. False if not even its bounds are known. */

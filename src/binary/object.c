@@ -26,8 +26,6 @@ enum part {
 /* How a label's code is searched for the next unwind entry. Few functions are shorter than the step. */
 enum { LABEL_PROBE_STEP = 16, MAX_LABEL_PROBED = 64 << 10 };
 
-enum { NAMELESS_BLOCK_SIZE = 512 };
-
 struct hl_object {
 	struct hl_image *image;
 	struct hl_elf *elf;
@@ -39,8 +37,7 @@ struct hl_object {
 	struct hl_unwind_tables *unwind_tables, *debug_unwind_tables;
 	struct hl_symbols functions, variables, stubs;
 	struct hl_plt_span plt;
-	HL_MAP(uint32_t) label_sizes;		 /* by address */
-	HL_MAP(struct hl_table_symbol) nameless; /* the latest found in each NAMELESS_BLOCK_SIZE of code */
+	HL_MAP(uint32_t) label_sizes; /* by address */
 };
 
 struct hl_error *hl_object_adopt(struct hl_image *image, struct hl_elf *elf)
@@ -56,7 +53,6 @@ void hl_object_destroy(struct hl_object *object)
 	if (!object)
 		return;
 	hl_map_deinit(&object->label_sizes);
-	hl_map_deinit(&object->nameless);
 	hl_symbols_deinit(&object->stubs);
 	hl_symbols_deinit(&object->variables);
 	hl_symbols_deinit(&object->functions);
@@ -303,19 +299,6 @@ static bool find_nameless(struct hl_object *object, struct hl_elf_vaddr vaddr, s
 	return true;
 }
 
-/* Most of a stripped program's functions are found this way, and neighbouring samples share them. */
-static bool recall_nameless(struct hl_object *object, struct hl_elf_vaddr vaddr, struct hl_table_symbol *out)
-{
-	struct hl_table_symbol *latest = hl_map_insert(&object->nameless, vaddr.v / NAMELESS_BLOCK_SIZE);
-	if (latest && vaddr.v - latest->start < latest->size)
-		*out = *latest;
-	else if (!find_nameless(object, vaddr, out))
-		return false;
-	else if (latest)
-		*latest = *out;
-	return true;
-}
-
 static bool find_function(struct hl_object *object, struct hl_elf_vaddr vaddr, struct hl_table_symbol *out)
 {
 	if (vaddr.v >= object->plt.start.v && vaddr.v < object->plt.end.v &&
@@ -328,7 +311,10 @@ static bool find_function(struct hl_object *object, struct hl_elf_vaddr vaddr, s
 		if (vaddr.v - out->start < out->size)
 			return true;
 	}
-	return recall_nameless(object, vaddr, out);
+	if (!find_nameless(object, vaddr, out))
+		return false;
+	out->is_undivided = hl_symbols_leave_free(&object->functions, out->start, out->size);
+	return true;
 }
 
 static bool publish(struct hl_object *object, const struct hl_table_symbol *symbol, struct hl_symbol *out)
@@ -337,6 +323,8 @@ static bool publish(struct hl_object *object, const struct hl_table_symbol *symb
 		.name = symbol->name && *symbol->name ? symbol->name : NULL,
 		.size = symbol->size,
 		.is_ifunc = symbol->is_ifunc,
+		.is_undivided = symbol->is_undivided && (symbol->start >= object->plt.end.v ||
+							 symbol->start + symbol->size <= object->plt.start.v),
 	};
 	return hl_image_offset(object->image, (struct hl_elf_vaddr){ symbol->start }, &out->start);
 }

@@ -105,6 +105,15 @@ static const struct hl_table_symbol *find_outer(const struct hl_symbols *symbols
 	return NULL;
 }
 
+static bool is_undivided(const struct hl_symbols *symbols, struct group group,
+			 const struct hl_table_symbol *best)
+{
+	for (const struct hl_table_symbol *symbol = group.first; symbol < group.end; symbol++)
+		if (symbol->is_label || symbol->start != best->start || symbol->size != best->size)
+			return false;
+	return group.end > &hl_vec_last(&symbols->all) || !holds(best, group.end->start);
+}
+
 bool hl_symbols_find(const struct hl_symbols *symbols, uint64_t address, struct hl_table_symbol *out)
 {
 	struct group group = group_before(symbols, address);
@@ -114,9 +123,18 @@ bool hl_symbols_find(const struct hl_symbols *symbols, uint64_t address, struct 
 		best = NULL;
 	if (!best || best->is_label)
 		best = find_outer(symbols, address) ?: best;
-	if (best)
-		*out = *best;
-	return best;
+	if (!best)
+		return false;
+	*out = *best;
+	out->is_undivided = is_undivided(symbols, group, best);
+	return true;
+}
+
+bool hl_symbols_leave_free(const struct hl_symbols *symbols, uint64_t start, uint64_t size)
+{
+	struct group last = group_before(symbols, start + size - 1);
+	return !last.first ||
+	       (last.first->start < start && !best_of(last, start) && !find_outer(symbols, start));
 }
 
 const char *hl_symbols_ifunc_at(const struct hl_symbols *symbols, uint64_t address)

@@ -17,6 +17,7 @@ struct hl_table_symbol {
 	uint8_t binding;
 	bool is_label; /* the file gives it no size */
 	bool is_ifunc;
+	bool is_undivided; /* set by a lookup, as in struct hl_symbol */
 };
 
 struct hl_symbols {
@@ -34,6 +35,8 @@ void hl_symbols_deinit(struct hl_symbols *symbols);
 bool hl_symbols_find(const struct hl_symbols *symbols, uint64_t address, struct hl_table_symbol *out);
 /* The best name of the ifunc whose resolver starts at `address`, or NULL. */
 const char *hl_symbols_ifunc_at(const struct hl_symbols *symbols, uint64_t address);
+/* Whether no symbol may hold any of the `size` bytes from `start`. */
+bool hl_symbols_leave_free(const struct hl_symbols *symbols, uint64_t start, uint64_t size);
 /* Every symbol from `from` on, the best name of each address first, until `visit` returns false. */
 void hl_symbols_each(const struct hl_symbols *symbols, uint64_t from,
 		     bool (*visit)(void *context, const struct hl_table_symbol *symbol), void *context);

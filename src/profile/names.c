@@ -10,6 +10,15 @@ struct frame_names {
 	struct hl_places places;
 };
 
+/* Sampled addresses lie close together, and one look at a table saves a search of the symbols. */
+enum { BLOCK_SIZE = 512 };
+
+struct nearby_function {
+	const struct hl_function *function;
+	uint64_t start;
+	uint32_t size, cpu_mode;
+};
+
 struct image_names {
 	const char *dso;
 	/* The same for images that turn out to be one binary, as when an ID arrives late or a copy has
@@ -18,6 +27,7 @@ struct image_names {
 	/* By the address of the name as the image gave it, so that each is demangled once. */
 	HL_MAP(const struct hl_function *) inlined;
 	HL_MAP(const struct hl_function *) by_start;
+	HL_MAP(struct nearby_function) by_block; /* the latest that was found there */
 };
 
 struct function_key {
@@ -53,6 +63,7 @@ void hl_names_destroy(struct hl_names *names)
 	hl_vec_foreach (image, &names->by_image) {
 		hl_map_deinit(&image->inlined);
 		hl_map_deinit(&image->by_start);
+		hl_map_deinit(&image->by_block);
 	}
 	hl_vec_deinit(&names->by_frame);
 	hl_vec_deinit(&names->by_image);
@@ -138,23 +149,38 @@ static const struct hl_function *intern_function(struct hl_names *names, struct 
 	return function;
 }
 
-static const struct hl_function *find_function(struct hl_names *names, struct hl_frame frame)
+static const struct hl_function *function_of_symbol(struct hl_names *names, struct image_names *image,
+						    struct hl_function model)
 {
-	struct hl_function model = { .image = frame.image, .cpu_mode = frame.cpu_mode };
-	bool has_symbol =
-		frame.image && hl_image_symbol(frame.image, hl_frame_lookup_offset(&frame), &model.symbol);
-	if (!has_symbol)
-		model.symbol = (struct hl_symbol){ .start = frame.offset };
-	model.is_named = model.symbol.name;
-	struct image_names *image = names_of_image(names, frame.image);
-	if (!image || !has_symbol)
-		return image ? intern_function(names, image, NULL, model) : NULL;
-
 	const struct hl_function **known = hl_map_insert(&image->by_start, model.symbol.start.v);
 	if (known &&
-	    (!*known || (*known)->symbol.name != model.symbol.name || (*known)->cpu_mode != frame.cpu_mode))
+	    (!*known || (*known)->symbol.name != model.symbol.name || (*known)->cpu_mode != model.cpu_mode))
 		*known = intern_function(names, image, model.symbol.name, model);
 	return known ? *known : NULL;
+}
+
+static const struct hl_function *find_function(struct hl_names *names, struct hl_frame frame)
+{
+	struct image_names *image = names_of_image(names, frame.image);
+	if (!image)
+		return NULL;
+	struct hl_file_off offset = hl_frame_lookup_offset(&frame);
+	struct nearby_function *nearby = hl_map_find(&image->by_block, offset.v / BLOCK_SIZE);
+	if (nearby && offset.v - nearby->start < nearby->size && nearby->cpu_mode == frame.cpu_mode)
+		return nearby->function;
+
+	struct hl_function model = { .image = frame.image, .cpu_mode = frame.cpu_mode };
+	if (!frame.image || !hl_image_symbol(frame.image, offset, &model.symbol)) {
+		model.symbol = (struct hl_symbol){ .start = frame.offset };
+		return intern_function(names, image, NULL, model);
+	}
+	model.is_named = model.symbol.name;
+	const struct hl_function *function = function_of_symbol(names, image, model);
+	if (function && model.symbol.is_undivided &&
+	    (nearby = hl_map_insert(&image->by_block, offset.v / BLOCK_SIZE)))
+		*nearby = (struct nearby_function){ function, model.symbol.start.v,
+						    (uint32_t)model.symbol.size, frame.cpu_mode };
+	return function;
 }
 
 static const struct hl_function *find_inlined(struct hl_names *names, const struct hl_function *holder,

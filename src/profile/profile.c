@@ -11,6 +11,15 @@ struct context_key {
 	uint32_t unnamed_thread; /* keeps threads apart until their names are known */
 };
 
+/* What a context's key is made from, as the current input gives it. */
+struct context_source {
+	const struct hl_event *event; /* NULL before the first hit */
+	const char *comm, *cgroup, *trace;
+	const char *const *first_comm;
+	uint32_t pid, tid, cpu;
+	enum hl_stack_end stack_end;
+};
+
 struct unnamed_tally {
 	uint32_t tally;
 	const char *const *first_comm;
@@ -27,8 +36,6 @@ typedef HL_VEC(struct known_stack) known_stacks;
 
 struct hl_profile_counter {
 	struct hl_interner contexts, strings;
-	struct context_key latest_key;
-	uint32_t latest_context;
 	known_stacks by_stack;
 	known_stacks by_lone_frame;	/* a stack of one frame needs no hashing */
 	HL_MAP(uint32_t) later_tallies; /* by (context, stack); plus one */
@@ -39,6 +46,9 @@ struct hl_profile_counter {
 	HL_VEC(uint32_t) events;   /* by the recording's index */
 	HL_MAP(uint32_t) borrowed; /* from the address of its string or its `first_comm` to our number */
 	HL_VEC(struct unnamed_tally) unnamed;
+	struct context_source latest_source; /* the next hit most likely has the same */
+	struct context_key latest_key;
+	uint32_t latest_context;
 };
 
 struct hl_error *hl_profile_create(unsigned dimensions, struct hl_profile **out)
@@ -53,6 +63,7 @@ struct hl_error *hl_profile_create(unsigned dimensions, struct hl_profile **out)
 static void forget_input(struct hl_profile_counter *counter)
 {
 	counter->recording = NULL;
+	counter->latest_source.event = NULL;
 	hl_vec_deinit(&counter->events);
 	hl_map_deinit(&counter->borrowed);
 	hl_vec_deinit(&counter->unnamed);
@@ -208,14 +219,30 @@ static const char *string_at(const struct hl_profile_counter *counter, uint32_t 
 	return number ? hl_interner_key(&counter->strings, number - 1) : NULL;
 }
 
-/* HL_NO_ID if memory runs out. */
-static inline uint32_t number_context(struct hl_profile_counter *counter, const struct context_key *key)
+static inline bool has_latest_context(const struct hl_profile *profile, const struct hl_hit *hit)
 {
-	if (!hl_interner_count(&counter->contexts) || memcmp(key, &counter->latest_key, sizeof *key) != 0) {
-		counter->latest_key = *key;
-		counter->latest_context = hl_intern(&counter->contexts, key, sizeof *key);
-	}
-	return counter->latest_context;
+	const struct context_source *latest = &profile->counter->latest_source;
+	const struct hl_sample *sample = hit->sample;
+	return hit->event == latest->event && hit->comm == latest->comm &&
+	       hit->stack_end == latest->stack_end && sample->tid == latest->tid &&
+	       sample->pid == latest->pid && hit->cgroup == latest->cgroup && hit->trace == latest->trace &&
+	       hit->first_comm == latest->first_comm &&
+	       (sample->cpu == latest->cpu || !(profile->dimensions & HL_BY_CPU));
+}
+
+static struct hl_error *enter_context(struct hl_profile *profile, const struct hl_hit *hit)
+{
+	struct hl_profile_counter *counter = profile->counter;
+	const struct hl_sample *sample = hit->sample;
+	counter->latest_source.event = NULL;
+	HL_TRY(make_key(profile, hit, &counter->latest_key));
+	counter->latest_context =
+		hl_intern(&counter->contexts, &counter->latest_key, sizeof counter->latest_key);
+	HL_TRY_ALLOC(counter->latest_context != HL_NO_ID);
+	counter->latest_source = (struct context_source){ hit->event,  hit->comm,	hit->cgroup,
+							  hit->trace,  hit->first_comm, sample->pid,
+							  sample->tid, sample->cpu,	hit->stack_end };
+	return NULL;
 }
 
 /* These two give NULL if memory runs out. */
@@ -268,11 +295,12 @@ static struct hl_error *add_tally(struct hl_profile *profile, const struct hl_hi
 
 struct hl_error *hl_profile_add(struct hl_profile *profile, const struct hl_hit *hit, uint32_t *tally)
 {
-	struct context_key key;
-	HL_TRY(make_key(profile, hit, &key));
-	uint32_t context = number_context(profile->counter, &key);
+	if (!has_latest_context(profile, hit))
+		HL_TRY(enter_context(profile, hit));
+	const struct context_key *key = &profile->counter->latest_key;
+	uint32_t context = profile->counter->latest_context;
 	struct known_stack *stack = find_stack(profile, hit);
-	HL_TRY_ALLOC(context != HL_NO_ID && stack);
+	HL_TRY_ALLOC(stack);
 	if (!stack->first_tally)
 		stack->first_context = context;
 	uint32_t *number = stack->first_context == context ? &stack->first_tally
@@ -280,13 +308,13 @@ struct hl_error *hl_profile_add(struct hl_profile *profile, const struct hl_hit 
 									   hl_pair_key(context, stack->id));
 	HL_TRY_ALLOC(number);
 	if (!*number)
-		HL_TRY(add_tally(profile, hit, &key, stack->id, number));
+		HL_TRY(add_tally(profile, hit, key, stack->id, number));
 
 	uint32_t index = *number - 1;
 	struct hl_weight weight = { 1 + hit->repeats, hit->period };
 	hl_weight_add(&profile->tallies.items[index].weight, weight);
-	hl_weight_add(&profile->events.items[key.event].total, weight);
-	profile->events.items[key.event].has_stacks |= hit->stack.depth > 0;
+	hl_weight_add(&profile->events.items[key->event].total, weight);
+	profile->events.items[key->event].has_stacks |= hit->stack.depth > 0;
 	if (tally)
 		*tally = index;
 	return NULL;

@@ -71,7 +71,11 @@ static void numbers_print_as_printf_does(void **state)
 	hl_out_unsigned(&out, 7, 3);
 	hl_out_hex(&out, 255, -4);
 	hl_out_zero_padded(&out, 12, 6);
-	assert_string_equal(hl_out_string(&out), "-9223372036854775808  7ff  000012");
+	hl_out_unsigned(&out, UINT64_MAX, 21);
+	hl_out_signed(&out, -10, -4);
+	hl_out_hex(&out, 0, 0);
+	assert_string_equal(hl_out_string(&out),
+			    "-9223372036854775808  7ff  000012 18446744073709551615-10 0");
 }
 
 static void text_stays_text(void **state)

@@ -103,8 +103,11 @@ static bool symbol_at(struct hl_image *image, struct hl_file_off offset, struct 
 		return hl_object_symbol(image->object, offset, out);
 	struct hl_kernel_symbol found;
 	uint64_t size;
-	return hl_kallsyms_find(state->kallsyms, offset.v - state->slide, &found, &size) &&
-	       publish(state, &found, size, out);
+	if (!hl_kallsyms_find(state->kallsyms, offset.v - state->slide, &found, &size) ||
+	    !publish(state, &found, size, out))
+		return false;
+	out->is_undivided = true; /* it ends where the next begins */
+	return true;
 }
 
 static void each_name(struct hl_image *image, struct hl_file_off from, hl_symbol_visitor *visit,

@@ -6,9 +6,17 @@
 #define UNKNOWN "[unknown]"
 #define INLINED " (inlined)"
 
+/* " name+0x (/path)", and where in that the offset goes. */
+struct hl_function_text {
+	const char *text;
+	const struct hl_image *image;
+	uint32_t size, offset_place;
+};
+
 void hl_frame_texts_deinit(struct hl_frame_texts *texts)
 {
 	hl_vec_deinit(&texts->by_frame);
+	hl_vec_deinit(&texts->by_function);
 	hl_out_deinit(&texts->scratch);
 	hl_arena_deinit(&texts->arena);
 }
@@ -125,5 +133,53 @@ struct hl_error *hl_frame_texts_make(struct hl_frame_texts *texts, hl_frame_id f
 	struct hl_bytes *text = &texts->by_frame.items[frame];
 	*text = (struct hl_bytes){ hl_arena_copy(&texts->arena, out->data, out->size), out->size };
 	HL_TRY_ALLOC(text->data);
+	return NULL;
+}
+
+static bool shows_offset(const struct hl_frame_texts *texts, const struct hl_function *function)
+{
+	return function->is_named && (texts->fields & HL_FIELD_SYMBOL_OFFSET);
+}
+
+static struct hl_error *make_function_text(struct hl_frame_texts *texts, const struct hl_function *function,
+					   const struct hl_image *image, struct hl_function_text *known)
+{
+	struct hl_out *out = &texts->scratch;
+	out->size = 0;
+	hl_out_char(out, ' ');
+	write_name(out, function->is_named ? function->name : NULL, false, 0);
+	hl_out_str(out, shows_offset(texts, function) ? "+0x" : "");
+	size_t offset_place = out->size;
+	if (texts->fields & HL_FIELD_DSO) {
+		hl_out_char(out, ' ');
+		hl_script_write_dso(out, image);
+	}
+	const char *text = out->os_error ? NULL : hl_arena_copy(&texts->arena, out->data, out->size);
+	HL_TRY_ALLOC(text);
+	*known = (struct hl_function_text){ text, image, (uint32_t)out->size, (uint32_t)offset_place };
+	return NULL;
+}
+
+struct hl_error *hl_frame_texts_write_sampled(struct hl_frame_texts *texts, hl_frame_id id,
+					      struct hl_out *out)
+{
+	if ((texts->fields & (HL_FIELD_SYMBOL | HL_FIELD_SOURCE_LINE)) != HL_FIELD_SYMBOL)
+		return hl_frame_texts_write(texts, id, out);
+	struct hl_frame frame = hl_frames_get(hl_names_frames(texts->names), id);
+	const struct hl_function *function;
+	HL_TRY(hl_names_function(texts->names, id, &function));
+	if (function->id >= texts->by_function.count)
+		HL_TRY_ALLOC(hl_vec_resize(&texts->by_function, (size_t)function->id + 1));
+	struct hl_function_text *known = &texts->by_function.items[function->id];
+	if (!known->text)
+		HL_TRY(make_function_text(texts, function, frame.image, known));
+	/* Copies of one binary share their functions, but not their paths. */
+	if (known->image != frame.image)
+		return hl_frame_texts_write(texts, id, out);
+
+	hl_out_bytes(out, known->text, known->offset_place);
+	if (shows_offset(texts, function))
+		hl_out_hex(out, frame.offset.v - function->symbol.start.v, 0);
+	hl_out_bytes(out, known->text + known->offset_place, known->size - known->offset_place);
 	return NULL;
 }

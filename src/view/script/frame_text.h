@@ -17,12 +17,18 @@ struct hl_frame_texts {
 	} form;
 
 	HL_VEC(struct hl_bytes) by_frame;
+	HL_VEC(struct hl_function_text) by_function;
 	struct hl_out scratch;
 	struct hl_arena arena;
 };
 
 void hl_frame_texts_deinit(struct hl_frame_texts *texts);
 struct hl_error *hl_frame_texts_make(struct hl_frame_texts *texts, hl_frame_id frame) HL_MUST_USE;
+
+/* For HL_FRAME_ON_SAMPLE_LINE. Sampled addresses are far more varied than callers, so here the text is kept
+ * for each function where it can be, and only the offset is formatted anew. */
+struct hl_error *hl_frame_texts_write_sampled(struct hl_frame_texts *texts, hl_frame_id frame,
+					      struct hl_out *out) HL_MUST_USE;
 
 static inline struct hl_error *hl_frame_texts_write(struct hl_frame_texts *texts, hl_frame_id frame,
 						    struct hl_out *out)

@@ -152,7 +152,7 @@ static struct hl_error *write_location(struct hl_script *script, const struct la
 				   hit->recorded_stack);
 	hl_out_char(script->out, ' ');
 	hl_out_hex(script->out, hit->sample->ip, NUMBER_WIDTH);
-	return hl_frame_texts_write(layout->frames, hit->leaf, script->out);
+	return hl_frame_texts_write_sampled(layout->frames, hit->leaf, script->out);
 }
 
 /* Only a page fault's address is known to lie in a mapping, and so can have a name. */
