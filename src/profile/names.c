@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "binary/demangle.h"
+#include "binary/sort.h"
 
 #define UNKNOWN_DSO "[unknown]"
 
@@ -213,6 +214,27 @@ struct hl_error *hl_names_function(struct hl_names *names, hl_frame_id frame, co
 	const struct frame_names *known = names_of_frame(names, frame);
 	HL_TRY_ALLOC(known);
 	*out = known->function;
+	return NULL;
+}
+
+struct hl_error *hl_names_prepare(struct hl_names *names, const hl_frame_id *frames, size_t count)
+{
+	struct placed_frame {
+		uint64_t place;
+		hl_frame_id id;
+	};
+	HL_AUTO_VEC HL_VEC(struct placed_frame) unnamed = { 0 };
+	HL_TRY_ALLOC(hl_vec_resize(&names->by_frame, names->frames->by_id.count));
+	for (const hl_frame_id *id = frames; id < frames + count; id++) {
+		struct hl_frame frame = hl_frames_get(names->frames, *id);
+		/* Images may interleave in this order: that costs little, and keeps the keys short. */
+		if (frame.image && !names->by_frame.items[*id].function)
+			HL_TRY_ALLOC(hl_vec_push(&unnamed,
+						 (struct placed_frame){ (uint32_t)frame.offset.v, *id }));
+	}
+	HL_TRY_ALLOC(hl_vec_sort_by_address(&unnamed));
+	hl_vec_foreach (frame, &unnamed)
+		HL_TRY_ALLOC(names_of_frame(names, frame->id));
 	return NULL;
 }
 

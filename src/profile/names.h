@@ -54,6 +54,10 @@ HL_DEFINE_OWNED(hl_names)
 /* The function whose symbol holds the frame. It never reads debug information. */
 struct hl_error *hl_names_function(struct hl_names *names, hl_frame_id frame, const struct hl_function **out)
 	HL_MUST_USE;
+/* Finds many frames' functions ahead of time. It takes them in address order, in which symbol tables are
+ * read from end to end and not at random. */
+struct hl_error *hl_names_prepare(struct hl_names *names, const hl_frame_id *frames, size_t count)
+	HL_MUST_USE;
 /* The result lasts as long as the names. */
 struct hl_error *hl_names_places(struct hl_names *names, hl_frame_id frame, struct hl_places *out)
 	HL_MUST_USE;

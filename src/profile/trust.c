@@ -9,8 +9,17 @@ struct hl_error *hl_trust_measure(const struct hl_profile *profile, struct hl_na
 	return hl_trust_add(profile, names, out);
 }
 
+static struct hl_error *name_sampled_frames(const struct hl_profile *profile, struct hl_names *names)
+{
+	HL_AUTO_VEC HL_VEC(hl_frame_id) sampled = { 0 };
+	hl_vec_foreach (tally, &profile->tallies)
+		HL_TRY_ALLOC(hl_vec_push(&sampled, hl_profile_stack(profile, tally->stack).frames[0]));
+	return sampled.count ? hl_names_prepare(names, sampled.items, sampled.count) : NULL;
+}
+
 struct hl_error *hl_trust_add(const struct hl_profile *profile, struct hl_names *names, struct hl_trust *out)
 {
+	HL_TRY(name_sampled_frames(profile, names));
 	out->lost += profile->lost_samples;
 	hl_vec_foreach (tally, &profile->tallies) {
 		uint64_t samples = tally->weight.samples;

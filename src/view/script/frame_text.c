@@ -13,10 +13,19 @@ struct hl_function_text {
 	uint32_t size, offset_place;
 };
 
+/* All that printing a sampled address needs, in one place. */
+struct hl_sampled_text {
+	const char *text;
+	uint32_t size, offset_place;
+	uint64_t offset; /* NO_OFFSET if none is shown */
+};
+#define NO_OFFSET UINT64_MAX
+
 void hl_frame_texts_deinit(struct hl_frame_texts *texts)
 {
 	hl_vec_deinit(&texts->by_frame);
 	hl_vec_deinit(&texts->by_function);
+	hl_vec_deinit(&texts->by_sampled_frame);
 	hl_out_deinit(&texts->scratch);
 	hl_arena_deinit(&texts->arena);
 }
@@ -160,26 +169,36 @@ static struct hl_error *make_function_text(struct hl_frame_texts *texts, const s
 	return NULL;
 }
 
+static struct hl_error *make_sampled_text(struct hl_frame_texts *texts, hl_frame_id id)
+{
+	const struct hl_frames *frames = hl_names_frames(texts->names);
+	struct hl_frame frame = hl_frames_get(frames, id);
+	const struct hl_function *function;
+	HL_TRY(hl_names_function(texts->names, id, &function));
+	HL_TRY_ALLOC(hl_vec_resize(&texts->by_function, hl_names_function_count(texts->names)) &&
+		     hl_vec_resize(&texts->by_sampled_frame, frames->by_id.count));
+	struct hl_function_text *known = &texts->by_function.items[function->id];
+	/* Copies of one binary share their functions, but not their paths. */
+	if (!known->text || known->image != frame.image)
+		HL_TRY(make_function_text(texts, function, frame.image, known));
+	uint64_t offset =
+		shows_offset(texts, function) ? frame.offset.v - function->symbol.start.v : NO_OFFSET;
+	texts->by_sampled_frame.items[id] =
+		(struct hl_sampled_text){ known->text, known->size, known->offset_place, offset };
+	return NULL;
+}
+
 struct hl_error *hl_frame_texts_write_sampled(struct hl_frame_texts *texts, hl_frame_id id,
 					      struct hl_out *out)
 {
 	if ((texts->fields & (HL_FIELD_SYMBOL | HL_FIELD_SOURCE_LINE)) != HL_FIELD_SYMBOL)
 		return hl_frame_texts_write(texts, id, out);
-	struct hl_frame frame = hl_frames_get(hl_names_frames(texts->names), id);
-	const struct hl_function *function;
-	HL_TRY(hl_names_function(texts->names, id, &function));
-	if (function->id >= texts->by_function.count)
-		HL_TRY_ALLOC(hl_vec_resize(&texts->by_function, (size_t)function->id + 1));
-	struct hl_function_text *known = &texts->by_function.items[function->id];
-	if (!known->text)
-		HL_TRY(make_function_text(texts, function, frame.image, known));
-	/* Copies of one binary share their functions, but not their paths. */
-	if (known->image != frame.image)
-		return hl_frame_texts_write(texts, id, out);
-
+	if (id >= texts->by_sampled_frame.count || !texts->by_sampled_frame.items[id].text)
+		HL_TRY(make_sampled_text(texts, id));
+	const struct hl_sampled_text *known = &texts->by_sampled_frame.items[id];
 	hl_out_bytes(out, known->text, known->offset_place);
-	if (shows_offset(texts, function))
-		hl_out_hex(out, frame.offset.v - function->symbol.start.v, 0);
+	if (known->offset != NO_OFFSET)
+		hl_out_hex(out, known->offset, 0);
 	hl_out_bytes(out, known->text + known->offset_place, known->size - known->offset_place);
 	return NULL;
 }

@@ -18,6 +18,7 @@ struct hl_frame_texts {
 
 	HL_VEC(struct hl_bytes) by_frame;
 	HL_VEC(struct hl_function_text) by_function;
+	HL_VEC(struct hl_sampled_text) by_sampled_frame;
 	struct hl_out scratch;
 	struct hl_arena arena;
 };
