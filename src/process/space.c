@@ -9,7 +9,8 @@ struct piece {
 };
 
 struct hl_space {
-	void *pieces; /* a tsearch() tree */
+	void *pieces;	     /* a tsearch() tree */
+	struct piece latest; /* a copy of the last one found: the frames of a stack are mostly in one file */
 	uint32_t holders;
 };
 
@@ -112,6 +113,7 @@ static struct hl_error *make_private(struct hl_space **space)
 
 static struct hl_error *clear_range(struct hl_space *space, uint64_t first, uint64_t last, bool *cleared)
 {
+	space->latest.mapping = NULL;
 	for (struct piece *piece; (piece = find_overlap(space, first, last));) {
 		*cleared = true;
 		struct piece whole = *piece;
@@ -162,10 +164,17 @@ struct hl_error *hl_space_unmap(struct hl_space **space, struct hl_addr start, u
 	return size ? clear_range(*space, start.v, last_address(start.v, size), &cleared) : NULL;
 }
 
-struct hl_mapping *hl_space_find(const struct hl_space *space, struct hl_addr address)
+struct hl_mapping *hl_space_find(struct hl_space *space, struct hl_addr address)
 {
-	const struct piece *piece = space ? find_overlap(space, address.v, address.v) : NULL;
-	return piece ? piece->mapping : NULL;
+	if (!space)
+		return NULL;
+	if (!space->latest.mapping || address.v < space->latest.first || address.v > space->latest.last) {
+		const struct piece *piece = find_overlap(space, address.v, address.v);
+		if (!piece)
+			return NULL;
+		space->latest = *piece;
+	}
+	return space->latest.mapping;
 }
 
 struct search {

@@ -33,7 +33,7 @@ struct hl_error *hl_space_map(struct hl_space **space, const struct hl_mapping *
 struct hl_error *hl_space_unmap(struct hl_space **space, struct hl_addr start, uint64_t size) HL_MUST_USE;
 
 /* These return NULL if there is none. The result lasts until the space changes. */
-struct hl_mapping *hl_space_find(const struct hl_space *space, struct hl_addr address);
+struct hl_mapping *hl_space_find(struct hl_space *space, struct hl_addr address);
 struct hl_mapping *hl_space_search(const struct hl_space *space,
 				   bool (*matches)(void *context, const struct hl_mapping *mapping),
 				   void *context);

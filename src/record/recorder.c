@@ -62,6 +62,7 @@ static struct hl_error *prepare(struct recorder *recorder)
 	struct hl_stream_options streaming = { .images = recorder->images,
 					       .frames = &recorder->frames,
 					       .notifier = session->notifier,
+					       .skip_frames = !session->sampling.build_id_offset,
 					       .live = hl_session_hooks(recorder->session) };
 	return hl_stream_create(source, &streaming, &recorder->stream);
 }

@@ -29,6 +29,17 @@ static hl_frame_id intern(struct hl_resolver *resolver, struct hl_frame frame)
 	return id == HL_NO_ID ? fail(resolver, hl_error_nomem()) : id;
 }
 
+struct hl_location hl_resolver_locate(struct hl_resolver *resolver, uint8_t cpu_mode, struct hl_addr address)
+{
+	struct hl_location at;
+	struct hl_error *error = hl_machine_locate(resolver->machine, resolver->process, cpu_mode, address,
+						   resolver->monotonic_time, &at);
+	if (HL_LIKELY(!error))
+		return at;
+	fail(resolver, error);
+	return (struct hl_location){ .offset = { address.v } };
+}
+
 /* Where an address is looked up. */
 struct context {
 	uint8_t cpu_mode;
@@ -54,12 +65,8 @@ static __attribute__((noinline)) hl_frame_id resolve_uncached(struct hl_resolver
 {
 	/* A call can be the last instruction of its mapping. */
 	uint64_t back = is_return && address;
-	struct hl_location at;
-	struct hl_error *error =
-		hl_machine_locate(resolver->machine, resolver->process, context.cpu_mode,
-				  (struct hl_addr){ address - back }, resolver->monotonic_time, &at);
-	if (error)
-		return fail(resolver, error);
+	struct hl_location at =
+		hl_resolver_locate(resolver, context.cpu_mode, (struct hl_addr){ address - back });
 	hl_frame_id frame = intern(
 		resolver, (struct hl_frame){ { at.offset.v + back }, at.image, context.cpu_mode, is_return });
 	if (at.is_lasting && frame != HL_NO_ID)
@@ -148,6 +155,29 @@ struct hl_stack hl_resolve_chain(struct hl_resolver *resolver, struct hl_chain c
 		is_return = true;
 	}
 	return (struct hl_stack){ frames, depth };
+}
+
+static void visit(struct hl_resolver *resolver, uint8_t cpu_mode, const struct hl_build_id *id, uint64_t word)
+{
+	if (id && id->size)
+		resolve_offset(resolver, cpu_mode, id, 0, false);
+	else
+		hl_resolver_locate(resolver, cpu_mode, (struct hl_addr){ word });
+}
+
+void hl_resolver_visit(struct hl_resolver *resolver, const struct hl_hit *hit)
+{
+	const struct hl_sample *sample = hit->sample;
+	visit(resolver, sample->misc & PERF_RECORD_MISC_CPUMODE_MASK, sample->ip_id, sample->ip);
+	uint8_t cpu_mode = PERF_RECORD_MISC_USER;
+	for (uint32_t i = 0; i < sample->chain.count; i++) {
+		uint64_t word = sample->chain.words[i];
+		if (hl_is_context_marker(word))
+			cpu_mode = cpu_mode_after(word);
+		else if (!hit->was_unwound ||
+			 cpu_mode != PERF_RECORD_MISC_USER) /* or the unwinder was there */
+			visit(resolver, cpu_mode, sample->chain.ids ? &sample->chain.ids[i] : NULL, word);
+	}
 }
 
 /* Whether the chain's first frame is the sampled one, seen a few instructions off. */

@@ -30,6 +30,10 @@ struct hl_error *hl_resolver_init(struct hl_resolver *resolver, struct hl_machin
 				  struct hl_frames *frames) HL_MUST_USE;
 void hl_resolver_deinit(struct hl_resolver *resolver);
 
+/* These two make no frames, but the images that they reach count as used. */
+struct hl_location hl_resolver_locate(struct hl_resolver *resolver, uint8_t cpu_mode, struct hl_addr address);
+void hl_resolver_visit(struct hl_resolver *resolver, const struct hl_hit *hit);
+
 hl_frame_id hl_resolve_address(struct hl_resolver *resolver, uint8_t cpu_mode, struct hl_addr address);
 /* The result lasts until the next chain. `max_stack` is 0 for no limit. */
 struct hl_stack hl_resolve_chain(struct hl_resolver *resolver, struct hl_chain chain, uint32_t max_stack);

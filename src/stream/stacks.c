@@ -44,12 +44,8 @@ static struct hl_error *join_lbr(struct hl_stacks *stacks, struct hl_sample *sam
 
 static struct hl_code_place locate(void *context, struct hl_addr address)
 {
-	struct hl_resolver *resolver = context;
-	hl_frame_id id = hl_resolve_address(resolver, PERF_RECORD_MISC_USER, address);
-	if (id == HL_NO_ID)
-		return (struct hl_code_place){ 0 };
-	struct hl_frame frame = hl_frames_get(resolver->frames, id);
-	return (struct hl_code_place){ frame.image, frame.offset };
+	struct hl_location at = hl_resolver_locate(context, PERF_RECORD_MISC_USER, address);
+	return (struct hl_code_place){ at.image, at.offset };
 }
 
 /* Leaves `stacks->unwinder` NULL if we have no table for the recording's CPU. */

@@ -108,6 +108,24 @@ static struct hl_error *split_by_counter(struct hl_stream *stream)
 	return NULL;
 }
 
+static struct hl_error *place_hit(struct hl_stream *stream, struct hl_hit *hit)
+{
+	bool has_stack =
+		!stream->options.skip_stacks &&
+		(hit->event->attr.sample_type &
+		 (PERF_SAMPLE_CALLCHAIN | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET | PERF_SAMPLE_STACK_USER));
+	if (has_stack)
+		HL_TRY(hl_stacks_complete(&stream->stacks, &stream->sample, hit));
+	if (stream->options.skip_frames) {
+		hl_resolver_visit(&stream->resolver, hit);
+	} else {
+		hl_resolve_leaf(&stream->resolver, hit);
+		if (has_stack)
+			hl_resolve_stack(&stream->resolver, stream->options.max_stack, hit);
+	}
+	return HL_TAKE(stream->resolver.error);
+}
+
 static struct hl_error *resolve_sample(struct hl_stream *stream, const struct hl_record *record)
 {
 	struct hl_sample *sample = &stream->sample;
@@ -127,14 +145,7 @@ static struct hl_error *resolve_sample(struct hl_stream *stream, const struct hl
 		.cgroup = cgroup ? *cgroup : NULL,
 		.first_comm = thread->first_comm,
 	};
-	hl_resolve_leaf(&stream->resolver, hit);
-	if (!stream->options.skip_stacks &&
-	    (sample_type &
-	     (PERF_SAMPLE_CALLCHAIN | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET | PERF_SAMPLE_STACK_USER))) {
-		HL_TRY(hl_stacks_complete(&stream->stacks, sample, hit));
-		hl_resolve_stack(&stream->resolver, stream->options.max_stack, hit);
-	}
-	HL_TRY(HL_TAKE(stream->resolver.error));
+	HL_TRY(place_hit(stream, hit));
 
 	stream->item = (struct hl_item){ record, sample, hit, 1 };
 	return sample->counters.count ? split_by_counter(stream) : NULL;

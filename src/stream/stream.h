@@ -34,6 +34,7 @@ struct hl_stream_options {
 	struct hl_live_hooks live;
 	uint32_t max_stack; /* 0 for no limit */
 	bool skip_stacks;   /* leave chains as recorded, and give only the leaf */
+	bool skip_frames;   /* complete the chains, but give hits no frames: all that a recorder needs */
 	bool keep_deferred_apart;
 	bool stitch_lbr;
 };

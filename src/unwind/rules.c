@@ -93,7 +93,16 @@ static bool is_sigreturn(const struct hl_sigreturn *sigreturn, struct hl_rule_si
 	       !memcmp(code.data, sigreturn->code, code.size);
 }
 
-static struct hl_rule make_rule(const struct hl_arch *arch, struct hl_rule_site site)
+static bool is_go(struct hl_rules *rules, struct hl_image *image)
+{
+	if (image != rules->latest_image) {
+		rules->latest_image = image;
+		rules->latest_is_go = hl_is_go(image);
+	}
+	return rules->latest_is_go;
+}
+
+static struct hl_rule make_rule(struct hl_rules *rules, const struct hl_arch *arch, struct hl_rule_site site)
 {
 	switch (hl_image_info(site.image)->kind) {
 	case HL_IMAGE_ANONYMOUS:
@@ -120,7 +129,7 @@ static struct hl_rule make_rule(const struct hl_arch *arch, struct hl_rule_site 
 					 .end = HL_STACK_WHOLE,
 					 .is_signal_frame = true };
 	enum hl_stack_end end;
-	if (hl_go_stack_ends_at(site, &end))
+	if (is_go(rules, site.image) && hl_go_stack_ends_at(site, &end))
 		return hl_rule_to_stop(end);
 
 	struct hl_cfi_row row;
@@ -139,6 +148,6 @@ const struct hl_rule *hl_rules_find(struct hl_rules *rules, const struct hl_arch
 {
 	struct hl_cached_rule *cached = &rules->rules[slot_of(site, HL_CACHED_RULES)];
 	if (HL_UNLIKELY(cached->image != site.image || cached->key != key_of(site)))
-		*cached = (struct hl_cached_rule){ site.image, key_of(site), make_rule(arch, site) };
+		*cached = (struct hl_cached_rule){ site.image, key_of(site), make_rule(rules, arch, site) };
 	return &cached->rule;
 }

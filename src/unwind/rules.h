@@ -53,6 +53,8 @@ enum { HL_CACHED_RULES = 1 << 15, HL_CACHED_ROWS = 1 << 8 };
 struct hl_rules {
 	struct hl_cached_rule rules[HL_CACHED_RULES];
 	struct hl_cached_row rows[HL_CACHED_ROWS];
+	const struct hl_image *latest_image; /* that a rule was made for */
+	bool latest_is_go;
 };
 
 /* What these return lasts until the next call. */

@@ -62,6 +62,12 @@ bool hl_is_thread_entry(struct hl_rule_site site)
 	return is_musl;
 }
 
+bool hl_is_go(struct hl_image *image)
+{
+	struct hl_elf *elf = hl_image_elf(image);
+	return elf && hl_elf_header_named(elf, ".go.buildinfo");
+}
+
 bool hl_go_stack_ends_at(struct hl_rule_site site, enum hl_stack_end *end)
 {
 	static const struct {
@@ -80,9 +86,6 @@ bool hl_go_stack_ends_at(struct hl_rule_site site, enum hl_stack_end *end)
 		{ "runtime.walltime", HL_STACK_CUT_OTHER_STACK },
 		{ "time.now", HL_STACK_CUT_OTHER_STACK },
 	};
-	struct hl_elf *elf = hl_image_elf(site.image);
-	if (!elf || !hl_elf_header_named(elf, ".go.buildinfo"))
-		return false;
 	const char *name = function_name(site);
 	for (size_t i = 0; i < HL_COUNT_OF(functions); i++) {
 		if (!hl_starts_with(name, functions[i].name))

@@ -13,6 +13,8 @@ bool hl_is_thread_entry(struct hl_rule_site site);
 
 /* Go's tables would lead a walk past the end of a stack, and into whatever lies there. */
 bool hl_go_stack_ends_at(struct hl_rule_site site, enum hl_stack_end *end);
+/* Ask the above only of such an image. */
+bool hl_is_go(struct hl_image *image);
 
 /* Whether the site is in CPython's interpreter loop, which is all that its perf trampolines call. */
 bool hl_is_python_interpreter(struct hl_rule_site site);
