@@ -2,6 +2,7 @@
 
 import os
 import re
+import statistics
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable, Optional
@@ -13,6 +14,7 @@ DEFAULT_RATE = 999
 RATES = (99, DEFAULT_RATE, 3999)
 MOST_POINTS_ABOVE_FLAT = 2
 MOST_STARTUP_SECONDS = 0.1
+PAIRED_ROUNDS = 24
 OUTPUT = "cost.data"
 
 
@@ -67,8 +69,8 @@ def workloads() -> dict[str, Command]:
     """Each does a fixed amount of work. The build keeps every core busy."""
     cores = len(os.sched_getaffinity(0))
     compile_one = f"{need('g++')} -O2 -c {WORKLOADS / 'words.cc'} -o /dev/null"
-    return {"CPU-bound": [PYTHON, "-c", "sum(i * i % 7 for i in range(40_000_000))"],
-            "parallel build": ["sh", "-c", f"seq {2 * cores} | xargs -P {cores} -I N {compile_one}"]}
+    return {"CPU-bound": [PYTHON, "-c", "sum(i * i % 7 for i in range(15_000_000))"],
+            "parallel build": ["sh", "-c", f"seq {cores} | xargs -P {cores} -I N {compile_one}"]}
 
 
 def own_seconds(bench: Bench, prefix: Command, workload: Command) -> float:
@@ -108,13 +110,23 @@ def measure(bench: Bench, tools: list[Recorder], workload: Command, rate: int) -
     return costs
 
 
+def check_slowdown(bench: Bench, label: str, tools: list[Recorder], workload: Command) -> None:
+    """Two points are less than the noise between two runs, so this takes the mean of many paired ones."""
+    limits = {"perf flat": MOST_POINTS_ABOVE_FLAT, "samply": 0}
+    compared = [tool for tool in tools if tool.name in ("hotline", *limits)]
+    rounds = []
+    for number in range(PAIRED_ROUNDS):
+        in_turn = compared if number % 2 else compared[::-1]
+        rounds.append({tool.name: own_seconds(bench, tool.command(DEFAULT_RATE), workload) for tool in in_turn})
+    for peer in (name for name in limits if name in rounds[0]):
+        points = [100 * (seconds["hotline"] / seconds[peer] - 1) for seconds in rounds]
+        mean, error = statistics.mean(points), statistics.stdev(points) / len(points) ** 0.5
+        bench.check(f"{label}: slowdown above {peer}", f"{mean:+.1f} points (standard error {error:.1f})",
+                    f"<= {limits[peer]}", mean <= limits[peer])
+
+
 def check_default_rate(bench: Bench, label: str, costs: dict[str, Cost]) -> None:
     ours = costs["hotline"]
-    bench.at_most(f"{label}: slowdown above perf flat", ours.slowdown - costs["perf flat"].slowdown,
-                  MOST_POINTS_ABOVE_FLAT, "points")
-    if "samply" in costs:
-        above = ours.slowdown - costs["samply"].slowdown
-        bench.at_most(f"{label}: slowdown above samply", above, 0, "points")
     bench.check(f"{label}: samples lost", f"{ours.lost}%", "none", ours.lost == 0)
     theirs = costs["perf dwarf"].bytes_per_sample
     bench.check(f"{label}: bytes per sample", f"{ours.bytes_per_sample:.0f}, perf dwarf {theirs:.0f}",
@@ -133,3 +145,4 @@ def run(bench: Bench) -> None:
                 bench.note(f"{label}, {rate} Hz: {name}", f"{cost.slowdown:+5.1f}% time{lost}")
             if rate == DEFAULT_RATE:
                 check_default_rate(bench, label, costs)
+        check_slowdown(bench, label, tools, workload)

@@ -69,8 +69,8 @@ static inline int count_decimal_digits(uint64_t value)
 }
 
 /* Digits go straight into place: for numbers this short, a copy would cost as much again. */
-static inline void put_number(struct hl_out *out, uint64_t value, unsigned base, int width, char fill,
-			      bool is_negative)
+__attribute__((always_inline)) static inline void
+put_number(struct hl_out *out, uint64_t value, unsigned base, int width, char fill, bool is_negative)
 {
 	int length = is_negative +
 		     (base == 16 ? 16 - __builtin_clzll(value | 1) / 4 : count_decimal_digits(value));

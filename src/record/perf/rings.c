@@ -17,7 +17,7 @@ enum {
 	TRACKER_SIZE = 512 << 10,
 	TRACKER_PATIENCE_MS = 10,
 	/* Waking for every sample would double the cost of recording. */
-	WAKE_SIZE = 256 << 10,
+	WAKE_SIZE = 512 << 10,
 };
 
 struct hl_rings {

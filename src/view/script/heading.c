@@ -7,20 +7,7 @@ enum { COMM_WIDTH = 16, ID_WIDTH = 5, SECONDS_WIDTH = 5 };
 
 void hl_heading_writer_deinit(struct hl_heading_writer *writer)
 {
-	hl_out_deinit(&writer->escaped_comm);
-}
-
-static void write_comm(struct hl_heading_writer *writer, const char *comm, int width, struct hl_out *out)
-{
-	struct hl_out *escaped = &writer->escaped_comm;
-	if (comm != writer->comm) {
-		writer->comm = comm;
-		escaped->size = 0;
-		hl_out_text(escaped, comm);
-	}
-	hl_out_repeat(out, ' ', width - (long)escaped->size);
-	hl_out_bytes(out, escaped->data, escaped->size);
-	hl_out_char(out, ' ');
+	hl_out_deinit(&writer->thread_text);
 }
 
 static void write_ids(const struct hl_heading *heading, unsigned fields, struct hl_out *out)
@@ -32,6 +19,27 @@ static void write_ids(const struct hl_heading *heading, unsigned fields, struct 
 		hl_out_signed(out, (int32_t)heading->tid, -ID_WIDTH);
 	}
 	hl_out_char(out, ' ');
+}
+
+static void write_thread(struct hl_heading_writer *writer, const struct hl_heading *heading, unsigned fields,
+			 bool chain_follows, struct hl_out *out)
+{
+	struct hl_out *text = &writer->thread_text;
+	const struct hl_heading *latest = &writer->latest;
+	if (heading->comm != latest->comm || heading->tid != latest->tid || heading->pid != latest->pid ||
+	    fields != writer->latest_fields || chain_follows != writer->latest_had_chain) {
+		writer->latest = *heading;
+		writer->latest_fields = fields;
+		writer->latest_had_chain = chain_follows;
+		text->size = 0;
+		if (fields & HL_FIELD_COMM) {
+			hl_out_text_padded(text, heading->comm, chain_follows ? 0 : COMM_WIDTH);
+			hl_out_char(text, ' ');
+		}
+		if (fields & (HL_FIELD_PID | HL_FIELD_TID))
+			write_ids(heading, fields, text);
+	}
+	hl_out_bytes(out, text->data, text->size);
 }
 
 static void write_cpu(uint32_t cpu, struct hl_out *out)
@@ -113,10 +121,7 @@ static void write_time(struct hl_heading_writer *writer, uint64_t time, struct h
 void hl_heading_write(struct hl_heading_writer *writer, const struct hl_heading *heading, unsigned fields,
 		      bool chain_follows, struct hl_out *out)
 {
-	if (fields & HL_FIELD_COMM)
-		write_comm(writer, heading->comm, chain_follows ? 0 : COMM_WIDTH, out);
-	if (fields & (HL_FIELD_PID | HL_FIELD_TID))
-		write_ids(heading, fields, out);
+	write_thread(writer, heading, fields, chain_follows, out);
 	if (fields & HL_FIELD_CPU)
 		write_cpu(heading->cpu, out);
 	if (fields & HL_FIELD_MISC)

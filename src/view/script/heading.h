@@ -17,8 +17,12 @@ struct hl_heading_writer {
 	const struct hl_recording *recording;
 
 	uint64_t first_time, previous_time;
-	const char *comm; /* the latest, which the next line most likely has too */
-	struct hl_out escaped_comm;
+
+	/* The start of the latest line, which the next one most likely shares, and what it was made from. */
+	struct hl_out thread_text;
+	struct hl_heading latest;
+	unsigned latest_fields;
+	bool latest_had_chain;
 };
 
 void hl_heading_writer_deinit(struct hl_heading_writer *writer);

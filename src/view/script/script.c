@@ -37,6 +37,8 @@ struct hl_script {
 	struct hl_heading_writer headings;
 	struct hl_tracepoints *tracepoints;
 	int data_source_width;
+	uint64_t latest_period; /* timers give every sample the same */
+	struct hl_out period_text;
 };
 
 static void forget_layouts(struct hl_script *script)
@@ -57,6 +59,7 @@ void hl_script_destroy(struct hl_script *script)
 	}
 	hl_vec_deinit(&script->frame_texts);
 	hl_heading_writer_deinit(&script->headings);
+	hl_out_deinit(&script->period_text);
 	hl_tracepoints_destroy(script->tracepoints);
 	free(script);
 }
@@ -225,6 +228,18 @@ static struct hl_error *write_after_location(struct hl_script *script, unsigned 
 	return NULL;
 }
 
+static void write_period(struct hl_script *script, uint64_t period)
+{
+	struct hl_out *text = &script->period_text;
+	if (period != script->latest_period || !text->size) {
+		script->latest_period = period;
+		text->size = 0;
+		hl_out_unsigned(text, period, PERIOD_WIDTH);
+		hl_out_char(text, ' ');
+	}
+	hl_out_bytes(script->out, text->data, text->size);
+}
+
 struct hl_error *hl_script_write_hit(struct hl_script *script, const struct hl_hit *hit)
 {
 	const struct hl_sample *sample = hit->sample;
@@ -237,10 +252,8 @@ struct hl_error *hl_script_write_hit(struct hl_script *script, const struct hl_h
 	struct hl_heading heading = { hit->comm,    sample->pid,	sample->tid, sample->cpu,
 				      sample->time, PERF_RECORD_SAMPLE, sample->misc };
 	hl_heading_write(&script->headings, &heading, fields, layout->has_chain, script->out);
-	if (fields & HL_FIELD_PERIOD) {
-		hl_out_unsigned(script->out, hit->period, PERIOD_WIDTH);
-		hl_out_char(script->out, ' ');
-	}
+	if (fields & HL_FIELD_PERIOD)
+		write_period(script, hit->period);
 	if (fields & HL_FIELD_EVENT)
 		hl_out_bytes(script->out, layout->label.data, layout->label.size);
 	HL_TRY(write_before_location(script, fields, sample));
