@@ -4,18 +4,22 @@
  *	main > top > rec x 3        5 at the second, and under the third leaf 15
  *	main > leaf                 10
  *
- * Usage: forks [MILLIONS OF STEPS FOR EACH PART] */
+ * Usage: forks [LENGTH OF EACH PART] */
 #include <stdlib.h>
 
 #include "spin.h"
 
 static long part = 1;
 
-/* Counts steps and not time, so that no sample falls in a library. */
+/* Counts steps and not time, so that no sample falls in a library. Each step waits for the one before, so
+ * its speed depends neither on the loop's alignment nor on what shares the core. */
 static inline __attribute__((always_inline)) void burn(long parts)
 {
-	for (long step = parts * part * 1000000; step; step--)
-		__asm__ volatile("nop; nop; nop; nop");
+	unsigned long value = 3;
+	for (long step = parts * part * 1000000 / 4; step; step--) {
+		value *= value * value;
+		__asm__ volatile("" : "+r"(value));
+	}
 }
 
 NOINLINE void leaf(long parts)

@@ -10,6 +10,7 @@ enum {
 	IDLE_LOOKS_PER_TICK = 8, /* so that a thousand idle threads cost no more than a few */
 	/* A thread needs one turn on a CPU to block again, and another if we stop it at the call's entry. */
 	TURNS_TO_RETURN = 1,
+	MAX_RETAKES = 2, /* other threads may be writing to a waiting thread's stack */
 };
 
 #define IDLE_AFTER (50 * HL_NS_PER_MS)
@@ -69,7 +70,23 @@ static bool find_blocking_place(const struct hl_tracee *tracee, struct hl_addr *
 	return true;
 }
 
-static bool is_in_same_wait(struct hl_tracee *tracee, bool is_running, struct hl_thread_times times)
+/* A wait that we stopped just as it ended may be followed at once by another, from another caller, with the
+ * same two registers. Only the stack tells them apart. */
+static bool has_same_stack(struct hl_tracer *tracer, struct hl_tracee *tracee)
+{
+	struct hl_wait *wait = &tracee->wait;
+	const struct hl_out *then = &wait->snapshot.stack;
+	const struct hl_out *now = &tracer->snapshot.stack;
+	tracer->snapshot.regs = wait->snapshot.regs;
+	HL_OWNED(hl_error) *error = hl_output_copy_stack(&tracer->output, tracee->tid, &tracer->snapshot);
+	bool differs = !error && now->size && now->size == then->size &&
+		       memcmp(now->data, then->data, now->size) != 0;
+	wait->retakes = differs && wait->retakes < MAX_RETAKES ? wait->retakes + 1 : 0;
+	return !wait->retakes;
+}
+
+static bool is_in_same_wait(struct hl_tracer *tracer, struct hl_tracee *tracee, bool is_running,
+			    struct hl_thread_times times)
 {
 	struct hl_wait *wait = &tracee->wait;
 	if (wait->phase != HL_WAIT_RETURNING)
@@ -84,7 +101,7 @@ static bool is_in_same_wait(struct hl_tracee *tracee, bool is_running, struct hl
 		return true;
 	wait->phase = HL_WAIT_SETTLED;
 	wait->times = times;
-	return is_at_wait(wait, sp, pc);
+	return is_at_wait(wait, sp, pc) && has_same_stack(tracer, tracee);
 }
 
 static void begin_wait(struct hl_tracer *tracer, struct hl_tracee *tracee, struct hl_thread_times times)
@@ -115,7 +132,7 @@ static struct hl_error *follow_state(struct hl_tracer *tracer, struct hl_tracee 
 	if (is_blocked || wait->phase != HL_WAIT_NONE)
 		hl_thread_times(pid, tracee->tid, &times);
 	if (wait->phase != HL_WAIT_NONE && (is_running || is_blocked) &&
-	    is_in_same_wait(tracee, is_running, times))
+	    is_in_same_wait(tracer, tracee, is_running, times))
 		return NULL;
 
 	HL_TRY(hl_tracee_end_wait(tracer, tracee));

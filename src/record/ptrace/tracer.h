@@ -24,6 +24,7 @@ struct hl_wait {
 	struct hl_thread_times times; /* the thread's, when it last settled or stopped */
 	struct hl_addr sp, pc;
 	uint64_t unwritten_ns;
+	unsigned retakes; /* of the snapshot, one after another */
 	bool has_snapshot;
 	struct hl_snapshot snapshot;
 };

@@ -240,6 +240,7 @@ NOINLINE void coroutine_main(void)
 	CALL(leaf());
 }
 
+#ifdef __GLIBC__ /* musl lacks these calls */
 NOINLINE void in_coroutine(void)
 {
 	static char stack[1 << 16];
@@ -250,6 +251,7 @@ NOINLINE void in_coroutine(void)
 	makecontext(&coroutine, coroutine_main, 0);
 	swapcontext(&caller, &coroutine);
 }
+#endif
 
 NOINLINE void through_frameless_jit(void)
 {
@@ -286,7 +288,9 @@ int main(int argc, char **argv)
 	SHAPE(return_in_register);
 	SHAPE(by_expression);
 	SHAPE(through_jit);
+#ifdef __GLIBC__
 	SHAPE(in_coroutine);
+#endif
 	SHAPE(through_frameless_jit);
 #endif
 	return 0;
