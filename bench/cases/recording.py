@@ -117,7 +117,8 @@ def check_slowdown(bench: Bench, label: str, tools: list[Recorder], workload: Co
     rounds = []
     for number in range(PAIRED_ROUNDS):
         in_turn = compared if number % 2 else compared[::-1]
-        rounds.append({tool.name: own_seconds(bench, tool.command(DEFAULT_RATE), workload) for tool in in_turn})
+        rounds.append({tool.name: own_seconds(bench, tool.command(DEFAULT_RATE), workload)
+                       for tool in in_turn})
     for peer in (name for name in limits if name in rounds[0]):
         points = [100 * (seconds["hotline"] / seconds[peer] - 1) for seconds in rounds]
         mean, error = statistics.mean(points), statistics.stdev(points) / len(points) ** 0.5

@@ -52,7 +52,8 @@ def test_wrong_usage_is_named(box, words, message):
 
 
 def test_spellings_are_equivalent(recorded):
-    spellings = (["-F", "tid", "-i", "perf.data"], ["-Ftid", "-fiperf.data"], ["--fields=tid", "--inp", "perf.data"])
+    spellings = (["-F", "tid", "-i", "perf.data"], ["-Ftid", "-fiperf.data"],
+                 ["--fields=tid", "--inp", "perf.data"])
     outputs = {recorded.hotline("script", *words).stdout for words in spellings}
     assert len(outputs) == 1 and outputs.pop().split()[0].isdigit()
 
@@ -60,7 +61,8 @@ def test_spellings_are_equivalent(recorded):
 def test_a_closed_pipe_ends_quietly(recorded):
     read_end, write_end = os.pipe()
     os.close(read_end)
-    process = recorded.start(HOTLINE, "script", stdin=subprocess.DEVNULL, stdout=write_end, stderr=subprocess.PIPE)
+    process = recorded.start(HOTLINE, "script", stdin=subprocess.DEVNULL, stdout=write_end,
+                             stderr=subprocess.PIPE)
     os.close(write_end)
     assert process.communicate()[1] == b""
     assert process.returncode == -signal.SIGPIPE

@@ -48,7 +48,8 @@ def test_inlined_frames_and_lines(recorded, options):
 
 @pytest.mark.parametrize("options", [
     ["-F", "pid"], ["-F", "tid,time", "--reltime"], ["-F", "time", "--deltatime"], ["-F", "-ip"],
-    ["-F", "cpu,misc,tod,event,ip,dso"], ["-F", "addr,data_src,weight,ip,uregs"], ["-F", "sw:tid", "-F", "hw:ip"],
+    ["-F", "cpu,misc,tod,event,ip,dso"], ["-F", "addr,data_src,weight,ip,uregs"],
+    ["-F", "sw:tid", "-F", "hw:ip"],
     ["-F", "comm,tid,time,ip", "--show-mmap-events", "--show-task-events"],
     ["-F", "time", "--time", "0%-10%,50%-70%"], ["-F", "ip", "--symbols", "leaf", "--dsos", "chain"],
     ["-F", "tid,time", "--comms", "other,chain", "--cpu", "0-1"],
@@ -70,7 +71,7 @@ def test_times_in_seconds_include_both_ends(recorded):
     ("autofdo-lbr-3.3", ["--show-mmap-events", "-F", "ip,brstack"]),
     ("quipper-branch-4.14", ["-F", "brstacksym,dso"]),
     ("quipper-branch-4.14", ["-F", "brstackoff", "--time", "12631.2464,"]),
-    # In its first samples the branch stack is empty, and perf shows the bytes that follow the sample as a frame.
+    # At first the branch stack is empty, and perf shows the bytes that follow the sample as a frame.
     ("perfparser-vector-gcc-lbr", ["--time", "7037283.205,"]),
     ("perfparser-vector-gcc-lbr", ["--time", "7037283.205,", "--show-mmap-events", "-F", "ip,brstack"]),
     ("quipper-weight-struct", []),

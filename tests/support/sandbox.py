@@ -11,7 +11,7 @@ CRASHES = (-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGABRT)
 
 
 class Fault(Exception):
-    """A crash or a sanitizer's finding. Unlike a share of samples it cannot be chance, so it is never rerun."""
+    """A crash or a sanitizer's finding. It cannot be put down to chance, so it is never rerun."""
 
 
 class Sandbox:
