@@ -28,7 +28,7 @@ struct hl_error *hl_frame_texts_make(struct hl_frame_texts *texts, hl_frame_id f
 
 /* For HL_FRAME_ON_SAMPLE_LINE. Sampled addresses are far more varied than callers, so here the text is kept
  * for each function where it can be, and only the offset is formatted anew. */
-struct hl_error *hl_frame_texts_write_sampled(struct hl_frame_texts *texts, hl_frame_id frame,
+struct hl_error *hl_frame_texts_write_sampled(struct hl_frame_texts *texts, hl_frame_id id,
 					      struct hl_out *out) HL_MUST_USE;
 
 static inline struct hl_error *hl_frame_texts_write(struct hl_frame_texts *texts, hl_frame_id frame,
