@@ -107,11 +107,6 @@ void hl_annotator_destroy(struct hl_annotator *annotator)
 	free(annotator);
 }
 
-uint32_t hl_annotator_columns(const struct hl_annotator *annotator)
-{
-	return annotator->columns;
-}
-
 struct hl_sites hl_binary_sites_in(const struct hl_binary *binary, const struct hl_symbol *symbol)
 {
 	const struct hl_site *sites = binary->sites.items;

@@ -1,6 +1,8 @@
 /* Where in a function the cost lies. An annotator indexes one section of a profile by address; from it
  * come the functions to look at (find.h), their instructions (listing.h) and their source (excerpts.h).
- * Nothing here draws. Strings are not escaped, and last as long as the annotator. */
+ * Nothing here draws. Strings are not escaped, and last as long as the annotator.
+ *
+ * Every array of weights in this folder has one item for each of the section's columns. */
 #pragma once
 
 #include "arch/arch.h"
@@ -32,9 +34,6 @@ struct hl_error *hl_annotator_create(const struct hl_profile *profile, const str
 				     struct hl_annotator **out) HL_MUST_USE;
 void hl_annotator_destroy(struct hl_annotator *annotator);
 HL_DEFINE_OWNED(hl_annotator)
-
-/* Every array of weights in this folder has one item for each of the section's columns. */
-uint32_t hl_annotator_columns(const struct hl_annotator *annotator);
 
 /* A function to annotate. It need not have samples. */
 struct hl_subject {

@@ -9,10 +9,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/compiler.h"
+#include "base/large.h"
 
 enum {
-	HUGE_PAGE_SIZE = 2 << 20,
 	HEAP_STEP = 64 << 20, /* only address space, until it is touched */
 	/* Larger arrays get mappings of their own, which grow without a copy and are given back when freed.
 	 */
@@ -34,10 +33,10 @@ void hl_prepare_heap(void)
 	mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
 
 	char *start = sbrk(0);
-	void *volatile first_step = malloc(HUGE_PAGE_SIZE);
+	void *volatile first_step = malloc(HL_HUGE_PAGE_SIZE);
 	free(first_step);
 	char *end = sbrk(0);
-	start += -(uintptr_t)start % HUGE_PAGE_SIZE;
+	start += -(uintptr_t)start % HL_HUGE_PAGE_SIZE;
 	if (end > start)
 		madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
 }

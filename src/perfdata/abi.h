@@ -10,6 +10,7 @@
 #define HL_SAMPLE_BRANCH_COUNTERS (UINT64_C(1) << 19)
 #define HL_SAMPLE_REGS_ABI_SIMD UINT64_C(4)
 #define HL_MISC_BUILD_ID_SIZE (1 << 15) /* a build-ID entry gives its ID's length */
+#define HL_SAMPLE_ANY_CHAIN (PERF_SAMPLE_CALLCHAIN | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET)
 #define HL_CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
 /* Bits of the attribute's flag word, counted as on a little-endian CPU. */

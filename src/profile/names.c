@@ -309,11 +309,6 @@ uint32_t hl_names_function_count(const struct hl_names *names)
 	return (uint32_t)names->functions.count;
 }
 
-const struct hl_function *hl_names_function_at(const struct hl_names *names, uint32_t id)
-{
-	return names->functions.items[id];
-}
-
 const struct hl_frames *hl_names_frames(const struct hl_names *names)
 {
 	return names->frames;

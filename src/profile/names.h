@@ -68,7 +68,6 @@ struct hl_error *hl_names_stack(struct hl_names *names, struct hl_stack stack, s
 /* The frame's image's short name, as a function's `dso`. It loads no file. NULL if memory runs out. */
 const char *hl_names_dso(struct hl_names *names, hl_frame_id frame);
 
-/* The functions named so far. */
+/* How many functions have been named so far. */
 uint32_t hl_names_function_count(const struct hl_names *names);
-const struct hl_function *hl_names_function_at(const struct hl_names *names, uint32_t id);
 const struct hl_frames *hl_names_frames(const struct hl_names *names);

@@ -4,8 +4,6 @@
 #include "process/catalog.h"
 #include "stream/identify.h"
 
-#define CHAIN_FIELDS (PERF_SAMPLE_CALLCHAIN | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET)
-
 struct hl_rewrite {
 	struct hl_rewrite_options options;
 	const struct hl_recording *recording;
@@ -30,7 +28,8 @@ static void adapt_attr(void *context, struct perf_event_attr *attr)
 	attr->branch_sample_type &= ~HL_SAMPLE_BRANCH_COUNTERS;
 
 	/* Registers go with the stack bytes: a reader would use them on the chain a second time. */
-	if (!rewrite->options.raw_stacks && (attr->sample_type & (CHAIN_FIELDS | PERF_SAMPLE_STACK_USER))) {
+	if (!rewrite->options.raw_stacks &&
+	    (attr->sample_type & (HL_SAMPLE_ANY_CHAIN | PERF_SAMPLE_STACK_USER))) {
 		if (attr->sample_type & PERF_SAMPLE_STACK_USER)
 			attr->exclude_callchain_user = false;
 		replace_field(attr, PERF_SAMPLE_STACK_USER, PERF_SAMPLE_CALLCHAIN);

@@ -110,10 +110,8 @@ static struct hl_error *split_by_counter(struct hl_stream *stream)
 
 static struct hl_error *place_hit(struct hl_stream *stream, struct hl_hit *hit)
 {
-	bool has_stack =
-		!stream->options.skip_stacks &&
-		(hit->event->attr.sample_type &
-		 (PERF_SAMPLE_CALLCHAIN | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET | PERF_SAMPLE_STACK_USER));
+	bool has_stack = !stream->options.skip_stacks &&
+			 (hit->event->attr.sample_type & (HL_SAMPLE_ANY_CHAIN | PERF_SAMPLE_STACK_USER));
 	if (has_stack)
 		HL_TRY(hl_stacks_complete(&stream->stacks, &stream->sample, hit));
 	if (stream->options.skip_frames) {
@@ -301,16 +299,6 @@ struct hl_error *hl_stream_deferred_stack(struct hl_stream *stream, const struct
 	*cookie = deferred.cookie;
 	*out = hl_resolve_chain(&stream->resolver, deferred.chain, stream->options.max_stack);
 	return HL_TAKE(stream->resolver.error);
-}
-
-const struct hl_mmap_record *hl_stream_mapping(struct hl_stream *stream, uint32_t pid, uint8_t cpu_mode,
-					       struct hl_addr address)
-{
-	static const struct hl_process nothing_mapped;
-	struct hl_process **process = hl_map_find(&stream->machine->tasks.processes, pid);
-	const struct hl_mapping *mapping = hl_machine_mapping(
-		stream->machine, process && *process ? *process : &nothing_mapped, cpu_mode, address);
-	return mapping ? &mapping->record : NULL;
 }
 
 const char *hl_stream_comm(struct hl_stream *stream, uint32_t pid, uint32_t tid)

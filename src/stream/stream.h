@@ -76,8 +76,5 @@ hl_frame_id hl_stream_frame(struct hl_stream *stream, const struct hl_sample *sa
 /* The frames of a deferred chain that was kept apart. They last until the next item. */
 struct hl_error *hl_stream_deferred_stack(struct hl_stream *stream, const struct hl_record *record,
 					  uint64_t *cookie, struct hl_stack *out) HL_MUST_USE;
-/* The mapping that holds `address`, looking only where `cpu_mode` says; or NULL. */
-const struct hl_mmap_record *hl_stream_mapping(struct hl_stream *stream, uint32_t pid, uint8_t cpu_mode,
-					       struct hl_addr address);
 /* As a hit's `comm`. NULL if memory runs out. */
 const char *hl_stream_comm(struct hl_stream *stream, uint32_t pid, uint32_t tid);

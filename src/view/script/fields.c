@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #define ANY_WEIGHT (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)
-#define ANY_CHAIN (PERF_SAMPLE_CALLCHAIN | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET)
 
 enum {
 	WHO_AND_WHEN = HL_FIELD_COMM | HL_FIELD_TID | HL_FIELD_CPU | HL_FIELD_TIME | HL_FIELD_EVENT,
@@ -28,7 +27,7 @@ static const struct field {
 	{ "period", HL_FIELD_PERIOD },
 	{ "event", HL_FIELD_EVENT },
 	{ "trace", HL_FIELD_TRACE },
-	{ "ip", HL_FIELD_IP, PERF_SAMPLE_IP | HL_SAMPLE_BUILD_ID_OFFSET | ANY_CHAIN, "IP" },
+	{ "ip", HL_FIELD_IP, PERF_SAMPLE_IP | HL_SAMPLE_BUILD_ID_OFFSET | HL_SAMPLE_ANY_CHAIN, "IP" },
 	{ "sym", HL_FIELD_SYMBOL },
 	{ "symoff", HL_FIELD_SYMBOL_OFFSET },
 	{ "dso", HL_FIELD_DSO },
@@ -154,7 +153,7 @@ struct hl_error *hl_fields_of_event(const struct hl_field_choice *choice, const 
 	enum hl_event_class class = class_of(event);
 	uint64_t sample_type = event->attr.sample_type;
 	bool has_samples = class != HL_CLASS_SOFTWARE || event->attr.config != PERF_COUNT_SW_DUMMY;
-	*out = chosen_fields(choice, class, sample_type & ANY_CHAIN);
+	*out = chosen_fields(choice, class, sample_type & HL_SAMPLE_ANY_CHAIN);
 	if (class != HL_CLASS_TRACE)
 		*out &= ~(unsigned)HL_FIELD_TRACE;
 

@@ -89,9 +89,8 @@ static struct hl_error *lay_out_event(struct hl_script *script, const struct hl_
 		return hl_error_new(
 			HL_UNSUPPORTED,
 			"the field 'tod' needs a recording that gives the time of day; record with -k");
-	layout->has_chain =
-		!script->options->hide_chains && (layout->fields & HL_FIELD_IP) &&
-		(attr->sample_type & (PERF_SAMPLE_CALLCHAIN | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET));
+	layout->has_chain = !script->options->hide_chains && (layout->fields & HL_FIELD_IP) &&
+			    (attr->sample_type & HL_SAMPLE_ANY_CHAIN);
 	enum hl_frame_form form = layout->has_chain ? HL_FRAME_IN_CHAIN : HL_FRAME_ON_SAMPLE_LINE;
 	HL_TRY_ALLOC(layout->frames = frame_texts_for(script, layout->fields, form));
 	HL_TRY_ALLOC(layout->unwound_frames = frame_texts_for(script, layout->fields, HL_FRAME_UNWOUND));
