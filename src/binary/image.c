@@ -112,11 +112,6 @@ struct hl_object *hl_image_object(struct hl_image *image)
 	return image->object;
 }
 
-const struct hl_image_info *hl_image_info(const struct hl_image *image)
-{
-	return &image->info;
-}
-
 const struct hl_image_status *hl_image_status(struct hl_image *image)
 {
 	load(image);

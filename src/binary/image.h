@@ -36,10 +36,15 @@ struct hl_image_info {
 	const char *path;	/* as `script` shows it */
 	const char *short_name; /* as `report` shows it: "libc.so.6", "[kernel.kallsyms]", "[JIT] tid 7" */
 	struct hl_build_id build_id;
+	bool is_identified;	     /* by that or by a key of the store, so that its file cannot change */
 	struct hl_addr load_address; /* of a module or a BPF program, where known; otherwise 0 */
 };
 
-const struct hl_image_info *hl_image_info(const struct hl_image *image);
+/* An image begins with its info, which each sample asks for. */
+static inline const struct hl_image_info *hl_image_info(const struct hl_image *image)
+{
+	return (const struct hl_image_info *)image;
+}
 
 struct hl_symbol {
 	const char *name; /* as linked; NULL for a function known only by its unwind entry */

@@ -131,6 +131,7 @@ struct hl_error *hl_images_add(struct hl_images *images, const struct hl_image_s
 		.info = { .index = (uint32_t)images->all.count,
 			  .kind = spec->kind,
 			  .build_id = spec->build_id,
+			  .is_identified = spec->build_id.size || spec->store_key.size,
 			  .load_address = { spec->kind == HL_IMAGE_KERNEL ? 0 : spec->address.v } },
 		.spec = *spec,
 		.ops = ops_by_kind[spec->kind],
@@ -184,7 +185,7 @@ static void make_key(const struct hl_image_spec *spec, struct hl_out *key)
 struct hl_build_id hl_image_store_key(const struct hl_image *image)
 {
 	const struct hl_image_spec *spec = &image->spec;
-	if (spec->build_id.size || spec->store_key.size)
+	if (image->info.is_identified)
 		return spec->store_key.size ? spec->store_key : spec->build_id;
 	HL_AUTO_OUT struct hl_out key = { 0 };
 	make_key(spec, &key);
@@ -251,13 +252,14 @@ void hl_image_identify(struct hl_image *image, const struct hl_build_id *build_i
 		       const struct hl_build_id *store_key)
 {
 	struct hl_image_spec *spec = &image->spec;
-	if (spec->build_id.size || spec->store_key.size)
+	if (image->info.is_identified)
 		return;
 	if (build_id)
 		image->info.build_id = spec->build_id = *build_id;
 	if (store_key)
 		spec->store_key = *store_key;
-	if (!spec->build_id.size && !spec->store_key.size)
+	image->info.is_identified = spec->build_id.size || spec->store_key.size;
+	if (!image->info.is_identified)
 		return;
 	offer(image);
 	if (holds_build(image, &spec->build_id))

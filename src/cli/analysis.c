@@ -83,12 +83,19 @@ struct hl_error *hl_input_require_records(const struct hl_input *input)
 				      "%s is another tool's profile, not a perf.data recording", input->path);
 }
 
+void hl_analysis_merge_leaves(struct hl_analysis *analysis, const struct hl_input *input)
+{
+	if (input->stream && hl_filter_passes_all(analysis->filter) && !analysis->settings->wants_lines)
+		hl_stream_merge_leaves(input->stream, hl_names_by_function(analysis->names));
+}
+
 /* One pass over one input. */
 struct reading {
 	struct hl_analysis *analysis;
 	struct hl_profile *profile;
-	struct hl_visitor visitor;
+	const struct hl_visitor *visitor;
 	struct hl_input input;
+	bool is_filtered;
 };
 
 static struct hl_error *begin_input(struct reading *reading)
@@ -96,8 +103,8 @@ static struct hl_error *begin_input(struct reading *reading)
 	HL_TRY(hl_filter_begin_input(reading->analysis->filter, reading->input.recording));
 	if (reading->profile)
 		hl_profile_begin_input(reading->profile, reading->input.recording);
-	return reading->visitor.begin ? reading->visitor.begin(reading->visitor.context, &reading->input)
-				      : NULL;
+	return reading->visitor->begin ? reading->visitor->begin(reading->visitor->context, &reading->input)
+				       : NULL;
 }
 
 static struct hl_error *end_input(struct reading *reading, uint64_t lost_samples)
@@ -106,33 +113,35 @@ static struct hl_error *end_input(struct reading *reading, uint64_t lost_samples
 	reading->analysis->arch = machine ? hl_arch_by_name(machine) : NULL;
 	if (reading->profile)
 		HL_TRY(hl_profile_end_input(reading->profile, lost_samples));
-	return reading->visitor.end ? reading->visitor.end(reading->visitor.context, &reading->input) : NULL;
+	return reading->visitor->end ? reading->visitor->end(reading->visitor->context, &reading->input)
+				     : NULL;
 }
 
 static inline struct hl_error *take_hit(struct reading *reading, const struct hl_hit *hit)
 {
-	enum hl_verdict verdict;
-	HL_TRY(hl_filter_judge(reading->analysis->filter, hit, &verdict));
+	enum hl_verdict verdict = HL_HIT_KEPT;
+	if (reading->is_filtered)
+		HL_TRY(hl_filter_judge(reading->analysis->filter, hit, &verdict));
 	if (verdict != HL_HIT_KEPT)
 		return verdict == HL_HIT_DROPPED && reading->profile ? hl_profile_drop(reading->profile, hit)
 								     : NULL;
 	struct hl_hit amended;
-	if (reading->visitor.amend) {
+	if (reading->visitor->amend) {
 		amended = *hit;
 		hit = &amended;
-		HL_TRY(reading->visitor.amend(reading->visitor.context, &reading->input, &amended));
+		HL_TRY(reading->visitor->amend(reading->visitor->context, &reading->input, &amended));
 	}
 	uint32_t tally = HL_NO_ID;
 	if (reading->profile)
 		HL_TRY(hl_profile_add(reading->profile, hit, &tally));
-	return reading->visitor.hit
-		       ? reading->visitor.hit(reading->visitor.context, &reading->input, hit, tally)
+	return reading->visitor->hit
+		       ? reading->visitor->hit(reading->visitor->context, &reading->input, hit, tally)
 		       : NULL;
 }
 
 static struct hl_error *read_stream(struct reading *reading)
 {
-	const struct hl_visitor *visitor = &reading->visitor;
+	const struct hl_visitor *visitor = reading->visitor;
 	HL_TRY(begin_input(reading));
 	while (!visitor->stop || !*visitor->stop) {
 		const struct hl_item *item;
@@ -169,8 +178,9 @@ struct hl_error *hl_analysis_read(struct hl_analysis *analysis, const char *path
 	struct reading reading = {
 		.analysis = analysis,
 		.profile = profile,
-		.visitor = visitor ? *visitor : (struct hl_visitor){ 0 },
+		.visitor = visitor ? visitor : &(const struct hl_visitor){ 0 },
 		.input = { path },
+		.is_filtered = !hl_filter_passes_all(analysis->filter),
 	};
 	/* Another tool's profile has no records, so it serves only those who count hits. */
 	HL_OWNED(hl_import) *import = NULL;

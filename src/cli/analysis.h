@@ -60,10 +60,15 @@ struct hl_input {
 /* An error for another tool's profile, which has no records. */
 struct hl_error *hl_input_require_records(const struct hl_input *input) HL_MUST_USE;
 
+/* For a visitor's `begin`, if it names every leaf and needs only its function: see hl_stream_merge_leaves().
+ * It does nothing where a filter might spare us loading a file, or where lines are wanted. */
+void hl_analysis_merge_leaves(struct hl_analysis *analysis, const struct hl_input *input);
+
 /* A `stop` for a visitor that wants no more than the recording says at its start. */
 extern const int hl_stop_at_once;
 
 struct hl_visitor {
+	/* It may change the callbacks that follow. */
 	struct hl_error *(*begin)(void *context, const struct hl_input *input);
 	/* May change a copy of each hit that passes the filters, before it is counted. */
 	struct hl_error *(*amend)(void *context, const struct hl_input *input, struct hl_hit *hit);

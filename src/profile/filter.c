@@ -55,6 +55,11 @@ void hl_filter_destroy(struct hl_filter *filter)
 	free(filter);
 }
 
+bool hl_filter_passes_all(const struct hl_filter *filter)
+{
+	return filter->is_empty;
+}
+
 static bool any_event_has(const struct hl_recording *recording, uint64_t field)
 {
 	hl_vec_foreach (event, &recording->events) {
@@ -137,8 +142,6 @@ static struct hl_error *judge_names(struct hl_filter *filter, const struct hl_hi
 struct hl_error *hl_filter_judge(struct hl_filter *filter, const struct hl_hit *hit, enum hl_verdict *out)
 {
 	*out = HL_HIT_KEPT;
-	if (filter->is_empty)
-		return NULL;
 	const struct hl_sample *sample = hit->sample;
 	if ((sample->time && !hl_ranges_allow(&filter->times, sample->time)) ||
 	    !hl_ranges_allow(&filter->cpus, sample->cpu) ||

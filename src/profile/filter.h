@@ -21,6 +21,8 @@ struct hl_error *hl_filter_create(const struct hl_filter_spec *spec, struct hl_n
 void hl_filter_destroy(struct hl_filter *filter);
 HL_DEFINE_OWNED(hl_filter)
 
+bool hl_filter_passes_all(const struct hl_filter *filter);
+
 enum hl_verdict {
 	HL_HIT_KEPT,
 	HL_HIT_DROPPED, /* not shown, but still part of the total that shares refer to */

@@ -3,21 +3,13 @@
 #include "base/map.h"
 #include "binary/demangle.h"
 #include "binary/sort.h"
+#include "profile/known_code.h"
 
 #define UNKNOWN_DSO "[unknown]"
 
 struct frame_names {
 	const struct hl_function *function;
 	struct hl_places places;
-};
-
-/* Sampled addresses lie close together, and one look at a table saves a search of the symbols. */
-enum { BLOCK_SIZE = 512 };
-
-struct nearby_function {
-	const struct hl_function *function;
-	uint64_t start;
-	uint32_t size, cpu_mode;
 };
 
 struct image_names {
@@ -28,7 +20,7 @@ struct image_names {
 	/* By the address of the name as the image gave it, so that each is demangled once. */
 	HL_MAP(const struct hl_function *) inlined;
 	HL_MAP(const struct hl_function *) by_start;
-	HL_MAP(struct nearby_function) by_block; /* the latest that was found there */
+	struct hl_known_code code;
 };
 
 struct function_key {
@@ -64,7 +56,7 @@ void hl_names_destroy(struct hl_names *names)
 	hl_vec_foreach (image, &names->by_image) {
 		hl_map_deinit(&image->inlined);
 		hl_map_deinit(&image->by_start);
-		hl_map_deinit(&image->by_block);
+		hl_known_code_deinit(&image->code);
 	}
 	hl_vec_deinit(&names->by_frame);
 	hl_vec_deinit(&names->by_image);
@@ -79,16 +71,21 @@ void hl_names_destroy(struct hl_names *names)
 
 /* The functions from here to hl_names_function() give NULL or HL_NO_ID if memory runs out. */
 
-static struct image_names *names_of_image(struct hl_names *names, const struct hl_image *image)
+static struct image_names *add_image(struct hl_names *names, const struct hl_image *image, size_t index)
 {
-	size_t index = image ? (size_t)hl_image_info(image)->index + 1 : 0;
 	if (index >= names->by_image.count && !hl_vec_resize(&names->by_image, index + 1))
 		return NULL;
 	struct image_names *known = &names->by_image.items[index];
-	if (!known->dso)
-		known->dso = hl_intern_string(&names->strings,
-					      image ? hl_image_info(image)->short_name : UNKNOWN_DSO);
+	known->dso =
+		hl_intern_string(&names->strings, image ? hl_image_info(image)->short_name : UNKNOWN_DSO);
 	return known->dso ? known : NULL;
+}
+
+static inline struct image_names *names_of_image(struct hl_names *names, const struct hl_image *image)
+{
+	size_t index = image ? (size_t)hl_image_info(image)->index + 1 : 0;
+	bool is_known = index < names->by_image.count && names->by_image.items[index].dso;
+	return HL_LIKELY(is_known) ? &names->by_image.items[index] : add_image(names, image, index);
 }
 
 static uint32_t number_binary(struct hl_names *names, struct image_names *known, const struct hl_image *image)
@@ -160,15 +157,16 @@ static const struct hl_function *function_of_symbol(struct hl_names *names, stru
 	return known ? *known : NULL;
 }
 
-static const struct hl_function *find_function(struct hl_names *names, struct hl_frame frame)
+static const struct hl_function *find_function(struct hl_names *names, hl_frame_id id)
 {
+	struct hl_frame frame = hl_frames_get(names->frames, id);
 	struct image_names *image = names_of_image(names, frame.image);
 	if (!image)
 		return NULL;
 	struct hl_file_off offset = hl_frame_lookup_offset(&frame);
-	struct nearby_function *nearby = hl_map_find(&image->by_block, offset.v / BLOCK_SIZE);
-	if (nearby && offset.v - nearby->start < nearby->size && nearby->cpu_mode == frame.cpu_mode)
-		return nearby->function;
+	hl_frame_id neighbour = hl_known_code_find(&image->code, offset, frame.cpu_mode);
+	if (neighbour != HL_NO_ID)
+		return names->by_frame.items[neighbour].function;
 
 	struct hl_function model = { .image = frame.image, .cpu_mode = frame.cpu_mode };
 	if (!frame.image || !hl_image_symbol(frame.image, offset, &model.symbol)) {
@@ -178,9 +176,8 @@ static const struct hl_function *find_function(struct hl_names *names, struct hl
 	model.is_named = model.symbol.name;
 	const struct hl_function *function = function_of_symbol(names, image, model);
 	if (function && model.symbol.is_undivided &&
-	    (nearby = hl_map_insert(&image->by_block, offset.v / BLOCK_SIZE)))
-		*nearby = (struct nearby_function){ function, model.symbol.start.v,
-						    (uint32_t)model.symbol.size, frame.cpu_mode };
+	    !hl_known_code_add(&image->code, &model.symbol, offset, frame.cpu_mode, id))
+		return NULL;
 	return function;
 }
 
@@ -205,7 +202,7 @@ static inline struct frame_names *names_of_frame(struct hl_names *names, hl_fram
 		return NULL;
 	struct frame_names *known = &names->by_frame.items[frame];
 	if (HL_UNLIKELY(!known->function))
-		known->function = find_function(names, hl_frames_get(names->frames, frame));
+		known->function = find_function(names, frame);
 	return known->function ? known : NULL;
 }
 
@@ -215,6 +212,25 @@ struct hl_error *hl_names_function(struct hl_names *names, hl_frame_id frame, co
 	HL_TRY_ALLOC(known);
 	*out = known->function;
 	return NULL;
+}
+
+static hl_frame_id number_by_function(void *context, struct hl_frames *frames, const struct hl_frame *frame)
+{
+	struct hl_names *names = context;
+	/* Until an image has its identity, the file that we would find may turn out to be the wrong one. */
+	if (!frame->image || !hl_image_info(frame->image)->is_identified)
+		return hl_frames_intern(frames, frame);
+	const struct image_names *image = names_of_image(names, frame->image);
+	hl_frame_id id = image ? hl_known_code_find(&image->code, frame->offset, frame->cpu_mode) : HL_NO_ID;
+	if (HL_LIKELY(id != HL_NO_ID))
+		return id;
+	id = hl_frames_intern(frames, frame);
+	return id != HL_NO_ID && names_of_frame(names, id) ? id : HL_NO_ID;
+}
+
+struct hl_frame_numberer hl_names_by_function(struct hl_names *names)
+{
+	return (struct hl_frame_numberer){ number_by_function, names };
 }
 
 struct hl_error *hl_names_prepare(struct hl_names *names, const hl_frame_id *frames, size_t count)

@@ -54,6 +54,9 @@ HL_DEFINE_OWNED(hl_names)
 /* The function whose symbol holds the frame. It never reads debug information. */
 struct hl_error *hl_names_function(struct hl_names *names, hl_frame_id frame, const struct hl_function **out)
 	HL_MUST_USE;
+/* Gives one frame, where it can, for all the addresses of a function. A compiler's samples fall on nearly as
+ * many addresses as there are samples, but in a few thousand functions. */
+struct hl_frame_numberer hl_names_by_function(struct hl_names *names);
 /* Finds many frames' functions ahead of time. It takes them in address order, in which symbol tables are
  * read from end to end and not at random. */
 struct hl_error *hl_names_prepare(struct hl_names *names, const hl_frame_id *frames, size_t count)

@@ -35,6 +35,12 @@ struct hl_frames {
 hl_frame_id hl_frames_intern(struct hl_frames *frames, const struct hl_frame *frame) HL_MUST_USE;
 void hl_frames_deinit(struct hl_frames *frames);
 
+/* Stands in for hl_frames_intern(), and may give another frame of the same image that serves as well. */
+struct hl_frame_numberer {
+	hl_frame_id (*number)(void *context, struct hl_frames *frames, const struct hl_frame *frame);
+	void *context;
+};
+
 static inline struct hl_frame hl_frames_get(const struct hl_frames *frames, hl_frame_id id)
 {
 	return frames->by_id.items[id];

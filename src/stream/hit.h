@@ -21,6 +21,7 @@ struct hl_hit {
 	const char *const *first_comm;
 
 	hl_frame_id leaf;      /* the sampled address */
+	uint64_t leaf_shift;   /* after hl_stream_merge_leaves(), add this to get the sampled offset */
 	struct hl_stack stack; /* begins with the leaf, unless it is empty as the sample has no chain */
 	/* The chain alone. It differs where the chain does not begin at the sampled address: a precise event
 	 * corrects that address but not the chain, and a chain may leave out the kernel. */

@@ -110,6 +110,24 @@ void hl_resolve_leaf(struct hl_resolver *resolver, struct hl_hit *hit)
 		hit->leaf = resolve(resolver, context_of(resolver, cpu_mode), sample->ip, false);
 }
 
+void hl_resolve_merged_leaf(struct hl_resolver *resolver, struct hl_frame_numberer numberer,
+			    struct hl_hit *hit)
+{
+	const struct hl_sample *sample = hit->sample;
+	if (HL_UNLIKELY(sample->ip_id && sample->ip_id->size)) {
+		hl_resolve_leaf(resolver, hit);
+		return;
+	}
+	uint8_t cpu_mode = sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	struct hl_location at = hl_resolver_locate(resolver, cpu_mode, (struct hl_addr){ sample->ip });
+	hit->leaf = numberer.number(numberer.context, resolver->frames,
+				    &(struct hl_frame){ at.offset, at.image, cpu_mode });
+	if (HL_UNLIKELY(hit->leaf == HL_NO_ID))
+		fail(resolver, hl_error_nomem());
+	else
+		hit->leaf_shift = at.offset.v - hl_frames_get(resolver->frames, hit->leaf).offset.v;
+}
+
 static uint8_t cpu_mode_after(uint64_t marker)
 {
 	switch (marker) {

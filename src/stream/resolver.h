@@ -39,5 +39,7 @@ hl_frame_id hl_resolve_address(struct hl_resolver *resolver, uint8_t cpu_mode, s
 struct hl_stack hl_resolve_chain(struct hl_resolver *resolver, struct hl_chain chain, uint32_t max_stack);
 /* Fills the hit's leaf from its sample. */
 void hl_resolve_leaf(struct hl_resolver *resolver, struct hl_hit *hit);
+void hl_resolve_merged_leaf(struct hl_resolver *resolver, struct hl_frame_numberer numberer,
+			    struct hl_hit *hit);
 /* Then fills its stacks, which last until the next chain. */
 void hl_resolve_stack(struct hl_resolver *resolver, uint32_t max_stack, struct hl_hit *hit);

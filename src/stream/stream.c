@@ -24,6 +24,7 @@ struct hl_stream {
 	struct hl_machine *machine;
 	struct hl_stacks stacks;
 	struct hl_resolver resolver;
+	struct hl_frame_numberer lone_leaves; /* optional */
 
 	HL_MAP(uint64_t) counter_values; /* the latest, by counter */
 	struct losses losses;
@@ -116,6 +117,8 @@ static struct hl_error *place_hit(struct hl_stream *stream, struct hl_hit *hit)
 		HL_TRY(hl_stacks_complete(&stream->stacks, &stream->sample, hit));
 	if (stream->options.skip_frames) {
 		hl_resolver_visit(&stream->resolver, hit);
+	} else if (!has_stack && stream->lone_leaves.number) {
+		hl_resolve_merged_leaf(&stream->resolver, stream->lone_leaves, hit);
 	} else {
 		hl_resolve_leaf(&stream->resolver, hit);
 		if (has_stack)
@@ -250,6 +253,11 @@ struct hl_error *hl_stream_next(struct hl_stream *stream, const struct hl_item *
 	}
 	*out = &stream->item;
 	return NULL;
+}
+
+void hl_stream_merge_leaves(struct hl_stream *stream, struct hl_frame_numberer numberer)
+{
+	stream->lone_leaves = numberer;
 }
 
 struct hl_recording *hl_stream_recording(const struct hl_stream *stream)

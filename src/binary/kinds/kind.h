@@ -37,7 +37,7 @@ extern const struct hl_image_ops hl_file_ops, hl_vdso_ops, hl_kernel_ops, hl_mod
 	hl_perf_map_ops, hl_jitted_ops, hl_imported_ops;
 
 struct hl_image {
-	struct hl_image_info info;
+	struct hl_image_info info; /* first, for hl_image_info() */
 	struct hl_image_spec spec;
 	const struct hl_image_ops *ops;
 	struct hl_images *images;

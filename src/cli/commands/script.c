@@ -70,6 +70,8 @@ static struct hl_error *begin(void *context, const struct hl_input *input)
 	struct printer *printer = context;
 	HL_TRY(hl_script_create(&printer->settings->script, input->stream, printer->analysis->names,
 				&printer->console->out, &printer->script));
+	if (hl_script_names_every_leaf(printer->script))
+		hl_analysis_merge_leaves(printer->analysis, input);
 	hl_console_page(printer->console);
 	hl_inspection_print_header(&printer->settings->inspection, input->recording, &printer->console->out);
 	return NULL;

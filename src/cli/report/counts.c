@@ -69,21 +69,6 @@ static struct hl_error *count_branches(void *context, const struct hl_input *inp
 	return hl_branch_counts_add(&counts->branches, input->stream, hit, tally);
 }
 
-static struct hl_error *begin_input(void *context, const struct hl_input *input)
-{
-	struct hl_report_counts *counts = context;
-	const struct hl_sort_keys *keys = &counts->settings->table.keys;
-	hl_vec_foreach (event, &input->recording->events)
-		counts->has_only_tracepoints &= (*event)->attr.type == PERF_TYPE_TRACEPOINT;
-	counts->has_only_tracepoints &= input->recording->events.count > 0;
-	bool wants_fields =
-		keys->count ? hl_sort_keys_have(keys, HL_SORT_TRACE) : counts->has_only_tracepoints;
-	if (!wants_fields || !input->stream)
-		return NULL;
-	return hl_tracepoints_create(input->stream, &counts->analysis->frames,
-				     &counts->analysis->cli->console.notifier, &counts->tracepoints);
-}
-
 static struct hl_error *amend_hit(void *context, const struct hl_input *input, struct hl_hit *hit)
 {
 	struct hl_report_counts *counts = context;
@@ -95,6 +80,37 @@ static struct hl_error *amend_hit(void *context, const struct hl_input *input, s
 	HL_TRY(hl_tracepoints_print(counts->tracepoints, hit->sample, &counts->trace));
 	HL_TRY_ALLOC(hl_out_string(&counts->trace) &&
 		     (hit->trace = hl_intern_string(&counts->traces, counts->trace.data)));
+	return NULL;
+}
+
+/* A leaf without a stack shows its inlined functions only in a table that also has stacks. */
+static bool needs_only_functions(const struct hl_report_counts *counts, const struct hl_recording *recording)
+{
+	const struct hl_report_settings *settings = counts->settings;
+	bool may_have_stacks =
+		recording->is_pipe || settings->analysis.inputs.strings.count > 1 ||
+		(hl_recording_sample_fields(recording) & (HL_SAMPLE_ANY_CHAIN | PERF_SAMPLE_STACK_USER));
+	bool names_leaves = !settings->quiet || hl_sort_keys_have(&settings->table.keys, HL_SORT_SYMBOL) ||
+			    (!settings->table.keys.count && !counts->has_only_tracepoints);
+	return names_leaves && !may_have_stacks && !counts->is_for_browser && !settings->branch_history;
+}
+
+static struct hl_error *begin_input(void *context, const struct hl_input *input)
+{
+	struct hl_report_counts *counts = context;
+	const struct hl_sort_keys *keys = &counts->settings->table.keys;
+	hl_vec_foreach (event, &input->recording->events)
+		counts->has_only_tracepoints &= (*event)->attr.type == PERF_TYPE_TRACEPOINT;
+	counts->has_only_tracepoints &= input->recording->events.count > 0;
+	if (needs_only_functions(counts, input->recording))
+		hl_analysis_merge_leaves(counts->analysis, input);
+
+	bool wants_fields =
+		keys->count ? hl_sort_keys_have(keys, HL_SORT_TRACE) : counts->has_only_tracepoints;
+	if (wants_fields && input->stream)
+		HL_TRY(hl_tracepoints_create(input->stream, &counts->analysis->frames,
+					     &counts->analysis->cli->console.notifier, &counts->tracepoints));
+	counts->visitor.amend = counts->tracepoints || counts->settings->branch_history ? amend_hit : NULL;
 	return NULL;
 }
 
@@ -155,6 +171,7 @@ struct hl_error *hl_report_counts_create(struct hl_cli *cli, struct hl_report_se
 	HL_OWNED(hl_report_counts) *counts = calloc(1, sizeof *counts);
 	HL_TRY_ALLOC(counts);
 	counts->settings = settings;
+	counts->is_for_browser = for_browser;
 	counts->has_only_tracepoints = true;
 	HL_TRY(settle(settings, for_browser));
 	if (sorts_by_parent(settings))
@@ -162,16 +179,15 @@ struct hl_error *hl_report_counts_create(struct hl_cli *cli, struct hl_report_se
 
 	unsigned dimensions = hl_sort_keys_dimensions(hl_table_settings_keys(&settings->table)) |
 			      HL_BY_TRACE | (for_browser ? HL_BROWSER_DIMENSIONS : 0);
-	struct hl_visitor visitor = {
+	counts->visitor = (struct hl_visitor){
 		.begin = begin_input,
-		.amend = amend_hit,
 		.hit = settings->branch_stack != HL_CHOICE_NO ? count_branches : NULL,
 		.end = end_input,
 		.context = counts,
 	};
 	HL_TRY(hl_analysis_create(cli, &settings->analysis, &counts->analysis));
 	HL_TRY(hl_profile_create(dimensions, &counts->profile));
-	HL_TRY(hl_analysis_read_all(counts->analysis, counts->profile, &visitor));
+	HL_TRY(hl_analysis_read_all(counts->analysis, counts->profile, &counts->visitor));
 	HL_TRY(hl_sections_find(counts->profile, grouping(settings, for_browser), &counts->sections));
 	HL_TRY(check_contents(counts));
 	*out = HL_TAKE(counts);

@@ -13,6 +13,8 @@ struct hl_report_counts {
 	struct hl_branch_history history;
 	regex_t parent;
 	bool has_parent;
+	bool is_for_browser;
+	struct hl_visitor visitor;
 
 	/* For rows by a tracepoint's fields. */
 	bool has_only_tracepoints;

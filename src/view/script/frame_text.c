@@ -7,24 +7,16 @@
 #define INLINED " (inlined)"
 
 /* " name+0x (/path)", and where in that the offset goes. */
-struct hl_function_text {
-	const char *text;
-	const struct hl_image *image;
-	uint32_t size, offset_place;
-};
-
-/* All that printing a sampled address needs, in one place. */
 struct hl_sampled_text {
 	const char *text;
 	uint32_t size, offset_place;
-	uint64_t offset; /* NO_OFFSET if none is shown */
+	uint64_t offset; /* the frame's own, from the start of its function */
+	bool shows_offset;
 };
-#define NO_OFFSET UINT64_MAX
 
 void hl_frame_texts_deinit(struct hl_frame_texts *texts)
 {
 	hl_vec_deinit(&texts->by_frame);
-	hl_vec_deinit(&texts->by_function);
 	hl_vec_deinit(&texts->by_sampled_frame);
 	hl_out_deinit(&texts->scratch);
 	hl_arena_deinit(&texts->arena);
@@ -145,60 +137,45 @@ struct hl_error *hl_frame_texts_make(struct hl_frame_texts *texts, hl_frame_id f
 	return NULL;
 }
 
-static bool shows_offset(const struct hl_frame_texts *texts, const struct hl_function *function)
-{
-	return function->is_named && (texts->fields & HL_FIELD_SYMBOL_OFFSET);
-}
-
-static struct hl_error *make_function_text(struct hl_frame_texts *texts, const struct hl_function *function,
-					   const struct hl_image *image, struct hl_function_text *known)
-{
-	struct hl_out *out = &texts->scratch;
-	out->size = 0;
-	hl_out_char(out, ' ');
-	write_name(out, function->is_named ? function->name : NULL, false, 0);
-	hl_out_str(out, shows_offset(texts, function) ? "+0x" : "");
-	size_t offset_place = out->size;
-	if (texts->fields & HL_FIELD_DSO) {
-		hl_out_char(out, ' ');
-		hl_script_write_dso(out, image);
-	}
-	const char *text = out->os_error ? NULL : hl_arena_copy(&texts->arena, out->data, out->size);
-	HL_TRY_ALLOC(text);
-	*known = (struct hl_function_text){ text, image, (uint32_t)out->size, (uint32_t)offset_place };
-	return NULL;
-}
-
 static struct hl_error *make_sampled_text(struct hl_frame_texts *texts, hl_frame_id id)
 {
 	const struct hl_frames *frames = hl_names_frames(texts->names);
 	struct hl_frame frame = hl_frames_get(frames, id);
 	const struct hl_function *function;
 	HL_TRY(hl_names_function(texts->names, id, &function));
-	HL_TRY_ALLOC(hl_vec_resize(&texts->by_function, hl_names_function_count(texts->names)) &&
+	struct hl_sampled_text known = {
+		.offset = frame.offset.v - function->symbol.start.v,
+		.shows_offset = function->is_named && (texts->fields & HL_FIELD_SYMBOL_OFFSET),
+	};
+
+	struct hl_out *out = &texts->scratch;
+	out->size = 0;
+	hl_out_char(out, ' ');
+	write_name(out, function->is_named ? function->name : NULL, false, 0);
+	hl_out_str(out, known.shows_offset ? "+0x" : "");
+	known.offset_place = (uint32_t)out->size;
+	if (texts->fields & HL_FIELD_DSO) {
+		hl_out_char(out, ' ');
+		hl_script_write_dso(out, frame.image);
+	}
+	known.size = (uint32_t)out->size;
+	HL_TRY_ALLOC(!out->os_error && (known.text = hl_arena_copy(&texts->arena, out->data, out->size)) &&
 		     hl_vec_resize(&texts->by_sampled_frame, frames->by_id.count));
-	struct hl_function_text *known = &texts->by_function.items[function->id];
-	/* Copies of one binary share their functions, but not their paths. */
-	if (!known->text || known->image != frame.image)
-		HL_TRY(make_function_text(texts, function, frame.image, known));
-	uint64_t offset =
-		shows_offset(texts, function) ? frame.offset.v - function->symbol.start.v : NO_OFFSET;
-	texts->by_sampled_frame.items[id] =
-		(struct hl_sampled_text){ known->text, known->size, known->offset_place, offset };
+	texts->by_sampled_frame.items[id] = known;
 	return NULL;
 }
 
-struct hl_error *hl_frame_texts_write_sampled(struct hl_frame_texts *texts, hl_frame_id id,
+struct hl_error *hl_frame_texts_write_sampled(struct hl_frame_texts *texts, const struct hl_hit *hit,
 					      struct hl_out *out)
 {
 	if ((texts->fields & (HL_FIELD_SYMBOL | HL_FIELD_SOURCE_LINE)) != HL_FIELD_SYMBOL)
-		return hl_frame_texts_write(texts, id, out);
-	if (id >= texts->by_sampled_frame.count || !texts->by_sampled_frame.items[id].text)
-		HL_TRY(make_sampled_text(texts, id));
-	const struct hl_sampled_text *known = &texts->by_sampled_frame.items[id];
+		return hl_frame_texts_write(texts, hit->leaf, out);
+	if (hit->leaf >= texts->by_sampled_frame.count || !texts->by_sampled_frame.items[hit->leaf].text)
+		HL_TRY(make_sampled_text(texts, hit->leaf));
+	const struct hl_sampled_text *known = &texts->by_sampled_frame.items[hit->leaf];
 	hl_out_bytes(out, known->text, known->offset_place);
-	if (known->offset != NO_OFFSET)
-		hl_out_hex(out, known->offset, 0);
+	if (known->shows_offset)
+		hl_out_hex(out, known->offset + hit->leaf_shift, 0);
 	hl_out_bytes(out, known->text + known->offset_place, known->size - known->offset_place);
 	return NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "base/out.h"
 #include "profile/names.h"
+#include "stream/hit.h"
 
 /* One way of printing frames. Set the first fields; the rest start as zeros. */
 struct hl_frame_texts {
@@ -17,7 +18,6 @@ struct hl_frame_texts {
 	} form;
 
 	HL_VEC(struct hl_bytes) by_frame;
-	HL_VEC(struct hl_function_text) by_function;
 	HL_VEC(struct hl_sampled_text) by_sampled_frame;
 	struct hl_out scratch;
 	struct hl_arena arena;
@@ -26,9 +26,8 @@ struct hl_frame_texts {
 void hl_frame_texts_deinit(struct hl_frame_texts *texts);
 struct hl_error *hl_frame_texts_make(struct hl_frame_texts *texts, hl_frame_id frame) HL_MUST_USE;
 
-/* For HL_FRAME_ON_SAMPLE_LINE. Sampled addresses are far more varied than callers, so here the text is kept
- * for each function where it can be, and only the offset is formatted anew. */
-struct hl_error *hl_frame_texts_write_sampled(struct hl_frame_texts *texts, hl_frame_id id,
+/* For HL_FRAME_ON_SAMPLE_LINE. Unless source lines are shown, the hit's leaf may be a merged one. */
+struct hl_error *hl_frame_texts_write_sampled(struct hl_frame_texts *texts, const struct hl_hit *hit,
 					      struct hl_out *out) HL_MUST_USE;
 
 static inline struct hl_error *hl_frame_texts_write(struct hl_frame_texts *texts, hl_frame_id frame,

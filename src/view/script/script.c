@@ -127,6 +127,15 @@ struct hl_error *hl_script_create(const struct hl_script_options *options, struc
 	return NULL;
 }
 
+bool hl_script_names_every_leaf(const struct hl_script *script)
+{
+	hl_vec_foreach (layout, &script->layouts) {
+		if (!(layout->fields & HL_FIELD_IP) || !(layout->fields & HL_FIELD_SYMBOL))
+			return false;
+	}
+	return true;
+}
+
 static inline struct hl_error *layout_of(struct hl_script *script, const struct hl_event *event,
 					 const struct layout **out)
 {
@@ -154,7 +163,7 @@ static struct hl_error *write_location(struct hl_script *script, const struct la
 				   hit->recorded_stack);
 	hl_out_char(script->out, ' ');
 	hl_out_hex(script->out, hit->sample->ip, NUMBER_WIDTH);
-	return hl_frame_texts_write_sampled(layout->frames, hit->leaf, script->out);
+	return hl_frame_texts_write_sampled(layout->frames, hit, script->out);
 }
 
 /* Only a page fault's address is known to lie in a mapping, and so can have a name. */

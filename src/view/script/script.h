@@ -29,6 +29,9 @@ struct hl_error *hl_script_create(const struct hl_script_options *options, struc
 void hl_script_destroy(struct hl_script *script);
 HL_DEFINE_OWNED(hl_script)
 
+/* Whether each event so far shows the function of its samples. */
+bool hl_script_names_every_leaf(const struct hl_script *script);
+
 /* These are for the stream's current item. */
 struct hl_error *hl_script_write_hit(struct hl_script *script, const struct hl_hit *hit) HL_MUST_USE;
 struct hl_error *hl_script_write_record(struct hl_script *script, const struct hl_record *record) HL_MUST_USE;
