@@ -30,13 +30,15 @@ include(cmake/Dependencies.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM library_sources ${program_sources})
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c)
+list(REMOVE_ITEM library_sources ${program_sources} ${api_sources})
 
 add_library(hotline_core STATIC ${library_sources})
 target_include_directories(hotline_core PUBLIC src)
 target_link_libraries(hotline_core PUBLIC hotline_dependencies)
 
 include(cmake/Generated.cmake)
+include(cmake/Library.cmake)
 
 add_executable(hotline ${program_sources})
 target_link_libraries(hotline PRIVATE hotline_core)

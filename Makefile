@@ -18,7 +18,7 @@ $(BUILD)/build.ninja:
 unit-tests: $(BUILD)/build.ninja
 	@scripts/install-packages test
 	@grep -q '^HOTLINE_TESTS:BOOL=ON' $(BUILD)/CMakeCache.txt || cmake -B $(BUILD) -DHOTLINE_TESTS=ON
-	@cmake --build $(BUILD) --target hotline unit_tests
+	@cmake --build $(BUILD) --target hotline libraries unit_tests
 
 test: unit-tests
 	HOTLINE_BUILD=$(BUILD) $(PYTHON) -m pytest $(PYTEST_FLAGS)

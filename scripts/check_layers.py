@@ -8,7 +8,7 @@ from typing import Iterator
 
 LAYERS = [
     {"base"}, {"arch"}, {"perfdata"}, {"binary"}, {"process"}, {"unwind"}, {"stream"}, {"profile"},
-    {"record"}, {"annotate", "archive", "import"}, {"probe"}, {"view"}, {"cli"},
+    {"record"}, {"annotate", "archive", "import"}, {"probe"}, {"view"}, {"api", "cli"},
 ]
 LEVEL = {folder: level for level, layer in enumerate(LAYERS) for folder in layer}
 INCLUDE = re.compile(r'\s*#\s*include\s+"([^/"]+)/')
