@@ -3,7 +3,9 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/random.h>
 
@@ -73,6 +75,25 @@ struct hl_error *hl_read_text_file(const char *path, char **text)
 	return NULL;
 }
 
+bool hl_is_same_file(const char *path, const char *other_path)
+{
+	struct stat one, other;
+	return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+	       one.st_ino == other.st_ino;
+}
+
+int hl_descriptor_named(const char *path)
+{
+	static const char *const standard[] = { "/dev/stdin", "/dev/stdout", "/dev/stderr" };
+	for (size_t fd = 0; fd < HL_COUNT_OF(standard); fd++) {
+		if (hl_equal(path, standard[fd]))
+			return (int)fd;
+	}
+	uint64_t fd;
+	bool is_numbered = fnmatch("/@(dev|proc/self)/fd/*", path, FNM_EXTMATCH | FNM_PATHNAME) == 0;
+	return is_numbered && hl_parse_unsigned(hl_base_name(path), 10, &fd) && fd <= INT_MAX ? (int)fd : -1;
+}
+
 struct hl_error *hl_make_directories(const char *path, mode_t mode)
 {
 	HL_AUTO_FREE char *prefix = strdup(path);
@@ -112,13 +133,15 @@ struct hl_error *hl_new_file_create(const char *path, mode_t mode, struct hl_new
 	HL_TRY_ALLOC(file->path = strdup(path));
 
 	struct stat status;
-	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+	int descriptor = hl_descriptor_named(path);
+	if (descriptor >= 0)
+		file->out.fd = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+	else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
 		file->out.fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-		if (file->out.fd < 0)
-			return hl_error_os(errno, "opening %s", path);
-	} else {
+	else
 		HL_TRY(open_temporary(file, mode));
-	}
+	if (file->out.fd < 0)
+		return hl_error_os(errno, "opening %s", path);
 	*out = HL_TAKE(file);
 	return NULL;
 }

@@ -28,10 +28,15 @@ struct hl_error *hl_read_file(const char *path, struct hl_out *contents) HL_MUST
 /* A small file, as in /proc and /sys, less the white space at its end. The caller frees `*text`. */
 struct hl_error *hl_read_text_file(const char *path, char **text) HL_MUST_USE;
 
+/* Whether both exist and are one file, by whatever names. */
+bool hl_is_same_file(const char *path, const char *other_path);
+/* The descriptor of ours that a path such as /dev/stdout or /dev/fd/63 stands for, or -1. */
+int hl_descriptor_named(const char *path);
 /* Makes `path` and its missing parents. */
 struct hl_error *hl_make_directories(const char *path, mode_t mode) HL_MUST_USE;
 
-/* A file that takes its name only when committed. An existing device or FIFO is written in place. */
+/* A file that takes its name only when committed. An existing device or FIFO is written in place,
+ * and so is a descriptor. */
 struct hl_new_file {
 	struct hl_out out; /* write through this, or straight to `out.fd` */
 	char *path, *temporary_path;

@@ -21,7 +21,7 @@ static bool switches(const struct hl_recorder_options *options)
 static bool is_stream(const char *path)
 {
 	struct stat status;
-	if (hl_equal(path, "-") || hl_starts_with(path, "/dev/std") || hl_starts_with(path, "/dev/fd/"))
+	if (hl_equal(path, "-") || hl_descriptor_named(path) >= 0)
 		return true;
 	return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }

@@ -209,6 +209,12 @@ def test_running_and_waiting_are_added(box):
     assert total_of(waiting, "helper") >= 95e6 and total_of(running, "first") > 0
 
 
+def test_a_descriptor_that_leads_to_a_file_is_written_not_replaced(box, stacks):
+    (box / "log").write_text("earlier 1\n")
+    box.run("sh", "-c", '"$0" export --format folded -o /dev/fd/3 3>>log', HOTLINE)
+    assert parse_folded((box / "log").read_text()) == stacks + Counter({("earlier",): 1})
+
+
 def test_a_failed_write_leaves_the_old_file(box):
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
