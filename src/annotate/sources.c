@@ -1,10 +1,9 @@
 #include "annotate/private.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 
 enum { TAB_WIDTH = 8, MAX_SOURCE_SIZE = 64 << 20 };
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Leaves `*fd` alone if it is already open. Takes over `path`. */
 static void try_path(char *path, struct stat *status, int *fd)
@@ -38,8 +37,7 @@ static int open_on_disk(const struct hl_annotate_options *options, const char *p
 
 static bool is_later(const struct stat *a, const struct stat *b)
 {
-	return (HL_COMPARE(a->st_mtim.tv_sec, b->st_mtim.tv_sec)
-			?: HL_COMPARE(a->st_mtim.tv_nsec, b->st_mtim.tv_nsec)) > 0;
+	return hl_timespec_ns(a->st_mtim) > hl_timespec_ns(b->st_mtim);
 }
 
 /* The file in use may be a copy that the store made after the source was edited, so the original counts
@@ -104,8 +102,7 @@ struct hl_error *hl_source_file_read(const struct hl_annotate_options *options, 
 	hl_warn_error(notifier, hl_error_wrap(error, "%s", file->path));
 	const char *text = hl_out_string(&contents);
 	HL_TRY_ALLOC(text);
-	size_t skipped = hl_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-	return split_lines(arena, text + skipped, text + contents.size, file);
+	return split_lines(arena, text + hl_byte_order_mark_size(text), text + contents.size, file);
 }
 
 /* NULL if memory runs out. */

@@ -77,6 +77,12 @@ bool hl_ends_with(const char *text, const char *suffix)
 	return size >= suffix_size && hl_equal(text + size - suffix_size, suffix);
 }
 
+size_t hl_byte_order_mark_size(const char *text)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+	return hl_starts_with(text, mark) ? strlen(mark) : 0;
+}
+
 const char *hl_base_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');

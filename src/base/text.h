@@ -22,6 +22,8 @@ static inline bool hl_starts_with(const char *text, const char *prefix)
 }
 
 bool hl_ends_with(const char *text, const char *suffix);
+/* The size of the mark that some editors put at the start of a file, or 0 if `text` has none. */
+size_t hl_byte_order_mark_size(const char *text);
 /* What follows the last slash. */
 const char *hl_base_name(const char *path);
 /* A new string to free, or NULL if memory runs out. */

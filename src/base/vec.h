@@ -66,6 +66,16 @@ bool hl_vec_grow(void *items_field, size_t *capacity, size_t wanted, size_t item
 #define hl_vec_foreach(item, vec) \
 	for (__auto_type item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 
+/* Drops each `item` of which `condition` is false. The rest keep their order. */
+#define hl_vec_keep_if(item, vec, condition)                   \
+	do {                                                   \
+		size_t kept_ = 0;                              \
+		hl_vec_foreach (item, vec) {                   \
+			if (condition)                         \
+				(vec)->items[kept_++] = *item; \
+		}                                              \
+		(vec)->count = kept_;                          \
+	} while (0)
 #define hl_vec_deinit(vec) (free((vec)->items), (void)memset((vec), 0, sizeof *(vec)))
 
 /* Of `count` items sorted by `field`, how many have `field` <= `key`. The last of those, if there is

@@ -111,13 +111,8 @@ static struct hl_error *choose_measures(struct hl_cli *cli, const struct hl_prof
 					struct hl_sections *measures)
 {
 	HL_TRY(hl_measures_find(profile, event, measures));
-	size_t kept = 0;
-	hl_vec_foreach (measure, &measures->list) {
-		if (has_samples(measure, profile))
-			measures->list.items[kept++] = *measure;
-	}
-	measures->list.count = kept;
-	if (!kept)
+	hl_vec_keep_if(measure, &measures->list, has_samples(measure, profile));
+	if (!measures->list.count)
 		return hl_error_new(HL_NOT_FOUND, "no samples pass the filters");
 	if (format->has_one_measure && measures->list.count > 1) {
 		hl_console_notice(&cli->console, "Showing %s. --event chooses another, such as %s.",

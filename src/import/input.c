@@ -5,14 +5,14 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 enum {
 	BLOCK_SIZE = 256 << 10,
 	MAX_LINE_MIB = 16,
 	MAX_WHOLE_MIB = 512,
 	MAX_COMPLAINTS = 10,
 };
-
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 static struct hl_error *read_block(struct hl_import_input *input)
 {
@@ -46,8 +46,7 @@ struct hl_error *hl_import_input_init(struct hl_import_input *input, int fd)
 		return hl_error_nomem();
 	}
 	HL_TRY(read_block(input));
-	if (strncmp(input->buffer.data, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-		input->consumed = strlen(BYTE_ORDER_MARK);
+	input->consumed = hl_byte_order_mark_size(input->buffer.data);
 	return NULL;
 }
 

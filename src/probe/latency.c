@@ -2,8 +2,8 @@
  * never return, and the kernel drops returns past a depth of 64. */
 #include "probe/latency.h"
 
+#include "base/folder.h"
 #include "base/text.h"
-#include "record/events/folder.h"
 
 #define STACK_FIELD "stack"
 

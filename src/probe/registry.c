@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/text.h"
-#include "record/events/folder.h"
 #include "record/events/tracefs.h"
 
 static const char own_prefix[] = "hotline_";
@@ -97,19 +97,14 @@ static bool is_left_behind(const struct hl_defined_probe *probe)
 }
 
 /* A run in another PID namespace looks dead from here, but the kernel refuses to remove an event in use. */
-static void remove_left_behind(struct hl_probe_registry *registry)
+static bool remove_if_left_behind(const struct hl_probe_registry *registry,
+				  const struct hl_defined_probe *probe)
 {
-	size_t kept = 0;
-	hl_vec_foreach (probe, &registry->probes) {
-		if (is_left_behind(probe)) {
-			HL_OWNED(hl_error) *error = hl_probe_registry_remove(registry, probe->is_kernel,
-									     probe->group, probe->name);
-			if (!error)
-				continue;
-		}
-		registry->probes.items[kept++] = *probe;
-	}
-	registry->probes.count = kept;
+	if (!is_left_behind(probe))
+		return false;
+	HL_OWNED(hl_error) *error =
+		hl_probe_registry_remove(registry, probe->is_kernel, probe->group, probe->name);
+	return !error;
 }
 
 struct hl_error *hl_probe_registry_open(struct hl_probe_registry **out)
@@ -119,7 +114,7 @@ struct hl_error *hl_probe_registry_open(struct hl_probe_registry **out)
 	HL_TRY(hl_tracefs_find(&registry->tracefs));
 	HL_TRY(read_list(registry, true));
 	HL_TRY(read_list(registry, false));
-	remove_left_behind(registry);
+	hl_vec_keep_if(probe, &registry->probes, !remove_if_left_behind(registry, probe));
 	*out = HL_TAKE(registry);
 	return NULL;
 }

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <zlib.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "binary/elf/twins.h"
@@ -190,7 +191,7 @@ static bool is_plain_copy(const char *copy, const char *original)
 {
 	struct stat a, b;
 	return stat(copy, &a) == 0 && stat(original, &b) == 0 && a.st_size == b.st_size &&
-	       a.st_mtim.tv_sec == b.st_mtim.tv_sec && a.st_mtim.tv_nsec == b.st_mtim.tv_nsec;
+	       hl_timespec_ns(a.st_mtim) == hl_timespec_ns(b.st_mtim);
 }
 
 /* Takes the file at `path` in place of the one found, if it has the same ID and yet other code. */

@@ -9,6 +9,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "binary/elf/twins.h"
@@ -160,8 +161,8 @@ static bool kept_copy_serves(const char *path, const struct hl_store_item *item,
 		return false;
 	if (kept.st_dev == source->st_dev && kept.st_ino == source->st_ino)
 		return source->st_size >= MIN_LINKED_SIZE;
-	if (kept.st_size == source->st_size && kept.st_mtim.tv_sec == source->st_mtim.tv_sec &&
-	    kept.st_mtim.tv_nsec == source->st_mtim.tv_nsec)
+	if (kept.st_size == source->st_size &&
+	    hl_timespec_ns(kept.st_mtim) == hl_timespec_ns(source->st_mtim))
 		return true;
 	HL_OWNED(hl_elf) *older = NULL;
 	HL_OWNED(hl_elf) *newer = NULL;

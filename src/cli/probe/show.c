@@ -68,11 +68,8 @@ static struct hl_error *show_variables_at(struct hl_out *out, const struct hl_pr
 {
 	HL_AUTO_VEC struct hl_listed_variables variables = { 0 };
 	HL_TRY(hl_probe_list_variables(target, site, settings->externs, &variables));
-	size_t kept = 0;
-	hl_vec_foreach (variable, &variables.all)
-		if (!settings->filter || hl_name_passes(settings->filter, variable->name))
-			variables.all.items[kept++] = *variable;
-	variables.all.count = kept;
+	if (settings->filter)
+		hl_vec_keep_if(variable, &variables.all, hl_name_passes(settings->filter, variable->name));
 	const char *label = hl_site_label(target, site);
 	HL_TRY_ALLOC(label);
 	hl_probe_write_variables(out, label, &variables);

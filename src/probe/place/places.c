@@ -14,12 +14,9 @@
 /* Returns how many there were. */
 static size_t drop_inlined(struct hl_sites *sites)
 {
-	size_t kept = 0, count = sites->all.count;
-	hl_vec_foreach (site, &sites->all)
-		if (!site->is_inlined)
-			sites->all.items[kept++] = *site;
-	sites->all.count = kept;
-	return count - kept;
+	size_t count = sites->all.count;
+	hl_vec_keep_if(site, &sites->all, !site->is_inlined);
+	return count - sites->all.count;
 }
 
 static struct hl_error *find_real_entries(struct hl_probe_target *target, const struct hl_place_spec *place,

@@ -228,27 +228,29 @@ struct hl_error *hl_probe_fields_resolve(struct hl_probe_target *target, const s
 	return name_fields(&target->arena, out);
 }
 
+static bool can_fetch_at(struct hl_probe_target *target, const struct hl_site *site,
+			 const struct hl_probe_field *field)
+{
+	struct hl_fetch fetch;
+	HL_OWNED(hl_error) *error =
+		fetch_argument(&(struct resolver){ target, site }, field->expression, field->cast, &fetch);
+	return !error;
+}
+
 struct hl_error *hl_probe_field_explain(struct hl_probe_target *target, const struct hl_site *site,
 					const struct hl_probe_field *field, const char **out)
 {
 	HL_AUTO_VEC struct hl_sites sites = { 0 };
 	if (!strstr(field->expression, "$retval"))
 		HL_TRY(hl_lines_around(target, site, &sites));
-	size_t kept = 0;
-	hl_vec_foreach (other, &sites.all) {
+	hl_vec_foreach (other, &sites.all)
 		hl_site_pass_prologue(target, other);
-		struct hl_fetch fetch;
-		HL_OWNED(hl_error) *error = fetch_argument(&(struct resolver){ target, other },
-							   field->expression, field->cast, &fetch);
-		if (!error)
-			sites.all.items[kept++] = *other;
-	}
-	sites.all.count = kept;
+	hl_vec_keep_if(other, &sites.all, can_fetch_at(target, other, field));
 
 	HL_AUTO_OUT struct hl_out text = { 0 };
 	hl_out_printf(&text, "'%s': %s", field->expression, field->problem);
-	if (kept) {
-		hl_out_printf(&text, "; it is available on line%s ", kept > 1 ? "s" : "");
+	if (sites.all.count) {
+		hl_out_printf(&text, "; it is available on line%s ", sites.all.count > 1 ? "s" : "");
 		hl_lines_write(&text, &sites, 0);
 		hl_out_printf(&text, " of %s", hl_base_name(hl_die_file(hl_site_function(site))));
 	} else if (hl_ends_with(field->problem, " here")) {

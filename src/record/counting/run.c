@@ -30,20 +30,14 @@ static void run_deinit(struct run *run)
 	setrlimit(RLIMIT_NOFILE, &run->file_limit);
 }
 
-static uint64_t ns_between(struct timeval earlier, struct timeval later)
-{
-	return (uint64_t)(later.tv_sec - earlier.tv_sec) * HL_NS_PER_SECOND +
-	       (uint64_t)(later.tv_usec - earlier.tv_usec) * HL_NS_PER_US;
-}
-
 static void add_own_measures(struct run *run, uint64_t now)
 {
 	struct hl_counts *counts = &run->counts;
 	struct rusage children;
 	getrusage(RUSAGE_CHILDREN, &children);
 	counts->elapsed_ns = now - run->report_time;
-	counts->user_ns = ns_between(run->earlier_children.ru_utime, children.ru_utime);
-	counts->system_ns = ns_between(run->earlier_children.ru_stime, children.ru_stime);
+	counts->user_ns = hl_timeval_ns(children.ru_utime) - hl_timeval_ns(run->earlier_children.ru_utime);
+	counts->system_ns = hl_timeval_ns(children.ru_stime) - hl_timeval_ns(run->earlier_children.ru_stime);
 
 	const uint64_t values[HL_TOOL_END] = { 0, counts->elapsed_ns, counts->user_ns, counts->system_ns };
 	hl_vec_foreach (count, &counts->events) {
@@ -76,8 +70,7 @@ static void wait_until(const struct run *run, uint64_t now, uint64_t deadline)
 {
 	uint64_t wait_ns = HL_MIN(deadline - now,
 				  run->target.kind == HL_TARGET_TASKS ? TASK_CHECK_NS : HL_NS_PER_SECOND);
-	struct timespec timeout = { (time_t)(wait_ns / HL_NS_PER_SECOND),
-				    (long)(wait_ns % HL_NS_PER_SECOND) };
+	struct timespec timeout = hl_timespec_of(wait_ns);
 	ppoll(&(struct pollfd){ run->signals->fd, POLLIN }, 1, &timeout, NULL);
 }
 

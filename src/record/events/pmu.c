@@ -4,8 +4,8 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
+#include "base/folder.h"
 #include "base/text.h"
-#include "record/events/folder.h"
 
 static const char uncore_prefix[] = "uncore_";
 

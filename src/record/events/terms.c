@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "base/folder.h"
 #include "base/text.h"
-#include "record/events/folder.h"
 #include "record/events/generic.h"
 
 enum { MAX_PRECISION = 3 };

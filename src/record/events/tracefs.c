@@ -7,8 +7,8 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/text.h"
-#include "record/events/folder.h"
 
 /* Sets `*path` to `below` in the first mount of a type that has it, unless it is set already. */
 static struct hl_error *find_mount(const char *type, const char *below, char **path)

@@ -142,7 +142,7 @@ static uint64_t modification_time(int fd)
 {
 	struct stat status = { 0 };
 	fstat(fd, &status);
-	return (uint64_t)status.st_mtim.tv_sec * HL_NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec;
+	return hl_timespec_ns(status.st_mtim);
 }
 
 static const struct held *hold(struct hl_holder *holder, const struct hl_mmap_record *mapping)

@@ -68,7 +68,7 @@ static uint64_t deadline_of(pid_t tid, const struct hl_call *call, uint64_t bega
 	if (hl_thread_read(tid, (struct hl_addr){ argument }, &timeout, sizeof timeout) != sizeof timeout ||
 	    (uint64_t)timeout.tv_sec > MAX_TIMEOUT_SECONDS)
 		return 0;
-	return began + (uint64_t)timeout.tv_sec * HL_NS_PER_SECOND + (uint64_t)timeout.tv_nsec;
+	return began + hl_timespec_ns(timeout);
 }
 
 static bool was_cut_short(pid_t tid, const struct hl_call *call)

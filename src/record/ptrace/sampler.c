@@ -37,7 +37,7 @@ static void wait_for_stop(const struct ptrace_sampler *self, int wake_fd, int ti
 	uint64_t ns = timeout_ms < 0 ? HL_NS_PER_SECOND : (uint64_t)timeout_ms * HL_NS_PER_MS;
 	if (self->tracer.is_sampling)
 		ns = HL_MIN(ns, HL_MAX(self->next_tick, now) - now);
-	struct timespec timeout = { (time_t)(ns / HL_NS_PER_SECOND), (long)(ns % HL_NS_PER_SECOND) };
+	struct timespec timeout = hl_timespec_of(ns);
 	ppoll(&(struct pollfd){ .fd = wake_fd, .events = POLLIN }, 1, &timeout, NULL);
 }
 

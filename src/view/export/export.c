@@ -110,14 +110,9 @@ static struct hl_error *take_timeline(struct hl_export *export, const struct hl_
 	HL_TRY_ALLOC(hl_vec_resize(&positions, profile->tallies.count));
 	for (uint32_t i = 0; i < export->stacks.count; i++)
 		positions.items[export->stacks.items[i].tally - profile->tallies.items] = i + 1;
-	size_t kept = 0;
-	hl_vec_foreach (moment, &export->timeline.moments) {
-		uint32_t position = positions.items[moment->tally];
-		moment->tally = position - 1;
-		if (position)
-			export->timeline.moments.items[kept++] = *moment;
-	}
-	export->timeline.moments.count = kept;
+	hl_vec_keep_if(moment, &export->timeline.moments, positions.items[moment->tally]);
+	hl_vec_foreach (moment, &export->timeline.moments)
+		moment->tally = positions.items[moment->tally] - 1;
 	return NULL;
 }
 

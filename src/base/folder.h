@@ -1,4 +1,4 @@
-/* Reading the small files and folders of sysfs and tracefs. */
+/* Reading the small files and folders of /proc, sysfs and tracefs into an arena. */
 #pragma once
 
 #include "base/arena.h"

@@ -1,4 +1,4 @@
-#include "record/events/folder.h"
+#include "base/folder.h"
 
 #include <dirent.h>
 #include <errno.h>
