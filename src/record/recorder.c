@@ -12,6 +12,9 @@
 #define CHECKPOINT_INTERVAL_NS (HL_NS_PER_SECOND / 2)
 /* The kernel's own figure for a shorter time is too coarse to compare with. */
 #define LEAST_COMPARED_NS (100 * HL_NS_PER_MS)
+/* A command that lasts this long, and runs for under one part in so many, has mostly waited. */
+#define LEAST_WAITED_NS (500 * HL_NS_PER_MS)
+enum { WAITING_PARTS = 20 };
 
 struct recorder {
 	const struct hl_recorder_options *options;
@@ -201,12 +204,23 @@ static struct hl_error *start(struct recorder *recorder)
 	return error;
 }
 
-static uint64_t user_time_of_children(void)
+/* In nanoseconds: the clock, and the CPU time of the children that have ended. */
+struct times {
+	uint64_t elapsed, user, system;
+};
+
+static uint64_t nanoseconds(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * HL_NS_PER_SECOND + (uint64_t)time.tv_usec * HL_NS_PER_US;
+}
+
+static struct times times_since(struct times start)
 {
 	struct rusage usage = { 0 };
 	getrusage(RUSAGE_CHILDREN, &usage);
-	return (uint64_t)usage.ru_utime.tv_sec * HL_NS_PER_SECOND +
-	       (uint64_t)usage.ru_utime.tv_usec * HL_NS_PER_US;
+	return (struct times){ hl_clock_ns(CLOCK_MONOTONIC) - start.elapsed,
+			       nanoseconds(usage.ru_utime) - start.user,
+			       nanoseconds(usage.ru_stime) - start.system };
 }
 
 /* Each new thread starts a fresh period, so those that live for less than one are missed, and counted
@@ -224,13 +238,26 @@ static void warn_of_unseen_time(const struct recorder *recorder, uint64_t used_n
 			used_ns / HL_NS_PER_MS, recorder->sampled_ns / HL_NS_PER_MS);
 }
 
+static void warn_of_waiting(const struct recorder *recorder, struct times used)
+{
+	const struct hl_session_options *options = &recorder->options->session;
+	/* Only the samples know of the descendants that nobody waited for. */
+	uint64_t running_ns = HL_MAX(used.user + used.system, recorder->sampled_ns);
+	if (!options->sampling.off_cpu && used.elapsed >= LEAST_WAITED_NS &&
+	    running_ns < used.elapsed / WAITING_PARTS)
+		hl_warn(options->notifier,
+			"the command was on a CPU for only %" PRIu64 " ms of %" PRIu64
+			" ms; --off-cpu shows where it waits",
+			running_ns / HL_NS_PER_MS, used.elapsed / HL_NS_PER_MS);
+}
+
 struct hl_error *hl_recorder_run(const struct hl_recorder_options *options, struct hl_recorder_result *out)
 {
 	*out = (struct hl_recorder_result){ 0 };
 	HL_CLEANUP(recorder_deinit) struct recorder recorder = { options, out };
-	uint64_t earlier_user_time = user_time_of_children();
 	HL_TRY(prepare(&recorder));
 	HL_TRY(start(&recorder));
+	struct times at_start = times_since((struct times){ 0 });
 	struct hl_error *error = record(&recorder);
 	struct hl_stream_totals totals = hl_stream_totals(recorder.stream);
 	out->lost_samples = totals.lost_samples;
@@ -245,9 +272,16 @@ struct hl_error *hl_recorder_run(const struct hl_recorder_options *options, stru
 		hl_warn(options->session.notifier,
 			"recording has stopped (%s); waiting for the command to end", error->message);
 	/* Closing the session frees the stream's source. */
-	bool is_timed = samples_user_time(hl_stream_recording(recorder.stream)->events.items[0]);
+	const struct hl_event *event = hl_stream_recording(recorder.stream)->events.items[0];
+	bool is_timed = samples_user_time(event);
+	bool follows_running = is_timed || (event->attr.type == PERF_TYPE_HARDWARE &&
+					    (uint32_t)event->attr.config == PERF_COUNT_HW_CPU_CYCLES);
 	hl_session_close(recorder.session, spares_command, &out->ending);
-	if (is_timed && watches_command && !spares_command)
-		warn_of_unseen_time(&recorder, user_time_of_children() - earlier_user_time);
+	if (follows_running && watches_command && !spares_command) {
+		struct times used = times_since(at_start);
+		if (is_timed)
+			warn_of_unseen_time(&recorder, used.user);
+		warn_of_waiting(&recorder, used);
+	}
 	return hl_error_wrap(error, "%s ends early", recorder.destination->path);
 }

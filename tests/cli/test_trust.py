@@ -19,3 +19,9 @@ def recorded(module_box):
 def test_every_view_says_the_same_of_the_stacks(recorded, view, mode, stacks):
     summary = recorded.hotline("report", "-i", mode, *view).stdout.splitlines()[0]
     assert re.fullmatch(rf"# Trust: \d+\.\d% of samples named, {stacks}.*, 0 samples lost", summary)
+
+
+def test_a_filter_that_keeps_nothing_is_named_as_the_cause(recorded):
+    assert "no sample passes the filters" in recorded.hotline("report", "-i", "dwarf", "-c", "other").stderr
+    assert "-p NAME -x" in recorded.hotline("report", "-i", "dwarf", "-S", "_start").stderr
+    assert "filters" not in recorded.hotline("report", "-i", "dwarf", "-S", "leaf").stderr

@@ -50,3 +50,15 @@ def test_threads_that_are_blocked_from_before_the_start_to_after_the_end(box, se
     main = waited_in(samples, "await_order")
     assert main >= 150 * MS
     assert waited_in(samples, "serve") == pytest.approx(2 * main, rel=0.25)
+
+
+def test_all_user_leaves_out_the_kernels_callers(box):
+    need_root()
+    box.hotline("record", "--off-cpu", "--all-user", "sleep", "0.1")
+    longest = max(samples_of(box), key=lambda sample: sample.period)
+    assert "nanosleep" in longest.names[0] and "schedule" not in longest.names
+
+
+def test_a_command_that_mostly_waits_is_pointed_to_off_cpu(box):
+    assert "--off-cpu shows where it waits" in box.hotline("record", "sleep", "0.6").stderr
+    assert "where it waits" not in box.hotline("record", "--off-cpu", "sleep", "0.6").stderr

@@ -100,7 +100,7 @@ static struct hl_error *run(struct hl_cli *cli, void *given, char **command)
 	export.analysis.inputs = (struct hl_string_list){ { &path, 1, 1 } };
 	HL_TRY(hl_export_run(cli, &export, format));
 	if (!hl_is_standard_output(export.output))
-		hl_console_notice(&cli->console, "Wrote %s.", export.output);
+		hl_console_notice(&cli->console, "wrote %s", export.output);
 	return NULL;
 }
 

@@ -122,6 +122,8 @@ static bool asks_for_text(const struct hl_report_settings *settings)
 	       settings->table.style.separator;
 }
 
+#define SYMBOLS_HINT "; -S keeps the samples taken in a function itself, and -p NAME -x those under it"
+
 static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **operands)
 {
 	struct hl_report_settings *settings = raw_settings;
@@ -137,6 +139,9 @@ static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **opera
 	HL_TRY(hl_report_counts_create(cli, settings, browses, &counts));
 	if (!counts->sections.list.count)
 		hl_console_notice(&cli->console, "there are no samples to show");
+	else if (!counts->profile->tallies.count)
+		hl_console_notice(&cli->console, "no sample passes the filters%s",
+				  settings->analysis.filter.symbols ? SYMBOLS_HINT : "");
 	else if (browses)
 		return browse(counts);
 	return print_report(counts, &cli->console.out);

@@ -287,6 +287,8 @@ static struct hl_error *add_waiting(struct planner *planner)
 		stacks.mode = HL_STACKS_UNWOUND;
 	set_common(planner, &attr);
 	set_stacks(planner, &stacks, &attr);
+	/* Every switch happens in the kernel, so only its frames can be left out, not its samples. */
+	attr.exclude_callchain_kernel = planner->sampling->user_only;
 
 	struct hl_event *event;
 	HL_TRY(hl_recording_add_event(planner->setup->recording, &attr, "offcpu-time", &event));
