@@ -13,6 +13,12 @@ struct hl_filter_spec {
 	bool only_running, only_waiting;
 };
 
+static inline bool hl_filter_spec_narrows(const struct hl_filter_spec *spec)
+{
+	return spec->comms || spec->pids || spec->tids || spec->cpus || spec->times || spec->dsos ||
+	       spec->symbols || spec->only_running || spec->only_waiting;
+}
+
 struct hl_filter;
 
 /* `names` must outlive the filter. */

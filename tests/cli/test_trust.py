@@ -21,7 +21,15 @@ def test_every_view_says_the_same_of_the_stacks(recorded, view, mode, stacks):
     assert re.fullmatch(rf"# Trust: \d+\.\d% of samples named, {stacks}.*, 0 samples lost", summary)
 
 
-def test_a_filter_that_keeps_nothing_is_named_as_the_cause(recorded):
-    assert "no sample passes the filters" in recorded.hotline("report", "-i", "dwarf", "-c", "other").stderr
+@pytest.mark.parametrize("words, status", [
+    ("report -c other", 0), ("report --waiting", 0), ("report --time 0,0.1", 0), ("explain -c other", 1),
+    ("diff --fail-above 5 -c other -i fp", 1),
+])
+def test_a_filter_that_keeps_nothing_is_named_as_the_cause(recorded, words, status):
+    said = recorded.hotline(*words.split(), "-i", "dwarf", status=status).stderr
+    assert "no samples pass the filters" in said
+
+
+def test_asking_for_a_mere_caller_by_its_symbol_leads_to_the_right_option(recorded):
     assert "-p NAME -x" in recorded.hotline("report", "-i", "dwarf", "-S", "_start").stderr
     assert "filters" not in recorded.hotline("report", "-i", "dwarf", "-S", "leaf").stderr

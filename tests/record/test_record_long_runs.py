@@ -12,7 +12,7 @@ from support.script_text import share_with_stack
 
 def written(said):
     """The files that the recorder announced, with their numbers of samples."""
-    return {path: int(count) for count, path in re.findall(r"wrote (\d+) samples to (\S+)", said)}
+    return {path: int(count) for count, path in re.findall(r"wrote (\d+) samples? to (\S+)", said)}
 
 
 @pytest.mark.parametrize("when", ["100ms", "40K"])

@@ -23,6 +23,8 @@ static struct hl_error *run(struct hl_cli *cli, void *context, char **operands)
 	HL_TRY(hl_profile_create(HL_BY_COMM, &profile));
 	hl_images_stop_warning(analysis->images);
 	HL_TRY(hl_analysis_read_all(analysis, profile, NULL));
+	if (!profile->tallies.count && hl_filter_spec_narrows(&settings->analysis.filter))
+		return hl_error_new(HL_NOT_FOUND, "no samples pass the filters");
 
 	struct hl_trust trust;
 	HL_AUTO_VEC struct hl_findings findings = { 0 };

@@ -151,8 +151,9 @@ static uint64_t extra_fields(const struct settings *settings)
 
 static void announce_file(void *context, const char *path, uint64_t size, uint64_t samples)
 {
-	hl_console_notice(context, "wrote %" PRIu64 " samples to %s (%.3f MB)", samples,
-			  hl_equal(path, "-") ? "standard output" : path, (double)size / 1e6);
+	hl_console_notice(context, "wrote %" PRIu64 " sample%s to %s (%.3f MB)", samples,
+			  samples == 1 ? "" : "s", hl_equal(path, "-") ? "standard output" : path,
+			  (double)size / 1e6);
 }
 
 /* For -v: the real kernel, showing each distinct attribute that it is given, accepted or not. */

@@ -122,7 +122,15 @@ static bool asks_for_text(const struct hl_report_settings *settings)
 	       settings->table.style.separator;
 }
 
-#define SYMBOLS_HINT "; -S keeps the samples taken in a function itself, and -p NAME -x those under it"
+static const char *why_empty(const struct hl_filter_spec *filter)
+{
+	if (filter->symbols)
+		return "no samples pass the filters; -S keeps those taken in a function itself, and -p NAME "
+		       "-x "
+		       "those under it";
+	return hl_filter_spec_narrows(filter) ? "no samples pass the filters"
+					      : "there are no samples to show";
+}
 
 static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **operands)
 {
@@ -137,11 +145,8 @@ static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **opera
 	bool browses = !asks_for_text(settings) && hl_terminal_is_usable();
 	HL_OWNED(hl_report_counts) *counts = NULL;
 	HL_TRY(hl_report_counts_create(cli, settings, browses, &counts));
-	if (!counts->sections.list.count)
-		hl_console_notice(&cli->console, "there are no samples to show");
-	else if (!counts->profile->tallies.count)
-		hl_console_notice(&cli->console, "no sample passes the filters%s",
-				  settings->analysis.filter.symbols ? SYMBOLS_HINT : "");
+	if (!counts->profile->tallies.count)
+		hl_console_notice(&cli->console, "%s", why_empty(&settings->analysis.filter));
 	else if (browses)
 		return browse(counts);
 	return print_report(counts, &cli->console.out);
