@@ -1,4 +1,4 @@
-/* The program that docs/probes.md looks into. Build it with `gcc -O2 -g -o orders orders.c`. */
+/* Charges two orders and logs nothing. One of them takes money away. */
 
 struct customer {
 	const char *name;
