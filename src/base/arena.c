@@ -10,13 +10,20 @@
 
 enum { ALIGNMENT = 8, FIRST_BLOCK_SIZE = 1024 };
 
+/* The address sanitizer sees an overrun only at the end of a block, so under it nothing shares one. */
+#ifdef __has_feature
+enum { SHARES_BLOCKS = !__has_feature(address_sanitizer) };
+#else
+enum { SHARES_BLOCKS = true };
+#endif
+
 struct hl_arena_block {
 	_Alignas(ALIGNMENT) struct hl_arena_block *previous;
 };
 
 static bool add_block(struct hl_arena *arena, size_t wanted)
 {
-	size_t usual_size = HL_MAX(arena->next_block_size, FIRST_BLOCK_SIZE);
+	size_t usual_size = SHARES_BLOCKS ? HL_MAX(arena->next_block_size, FIRST_BLOCK_SIZE) : 0;
 	size_t size = HL_MAX(usual_size, wanted + sizeof(struct hl_arena_block));
 	struct hl_arena_block *block = size == HL_HUGE_PAGE_SIZE ? hl_alloc_dense(size) : malloc(size);
 	if (!block)
@@ -35,7 +42,8 @@ void *hl_arena_alloc(struct hl_arena *arena, size_t size)
 {
 	if (size > SIZE_MAX / 2)
 		return NULL;
-	size = HL_ALIGN_UP(size, ALIGNMENT);
+	if (SHARES_BLOCKS)
+		size = HL_ALIGN_UP(size, ALIGNMENT);
 	if ((size > arena->left || !arena->at) && !add_block(arena, size))
 		return NULL;
 	void *memory = arena->at;

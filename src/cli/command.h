@@ -33,3 +33,8 @@ struct hl_command {
 
 /* NULL-ended, in the order that the help lists them. */
 extern const struct hl_command *const hl_commands[];
+
+/* `words` is NULL-ended, here and below. */
+int hl_count_words(char **words);
+/* Runs the command that the first word names, with the rest as its options. It reorders them. */
+struct hl_error *hl_command_run(struct hl_cli *cli, char **words) HL_MUST_USE;

@@ -23,59 +23,11 @@ static const struct hl_command global_command = {
 	.runs_a_command = true,
 };
 
-static int count_words(char **words)
-{
-	int count = 0;
-	while (words[count])
-		count++;
-	return count;
-}
-
-static struct hl_error *find_command(const char *name, const struct hl_command **out)
-{
-	for (const struct hl_command *const *command = hl_commands; *command; command++) {
-		if (hl_equal((*command)->name, name)) {
-			*out = *command;
-			return NULL;
-		}
-	}
-	return hl_error_new(HL_USAGE, "'%s' is not a hotline command; `hotline --help` lists them", name);
-}
-
-static struct hl_error *parse_and_run(struct hl_cli *cli, const struct hl_command *command, void *settings,
-				      char **words)
-{
-	char **operands;
-	struct hl_error *error = hl_options_parse(command, count_words(words), words, settings, &operands);
-	if (error)
-		return hl_error_wrap(error, "%s", command->name);
-	if (!operands) {
-		hl_help_command(&cli->console.out, command);
-		return NULL;
-	}
-	if (*operands && !command->takes_operands && !command->runs_a_command)
-		return hl_error_new(HL_USAGE, "%s: unexpected argument '%s'", command->name, *operands);
-	return command->run(cli, settings, operands);
-}
-
-static struct hl_error *run_command(struct hl_cli *cli, char **words)
-{
-	const struct hl_command *command = NULL;
-	HL_TRY(find_command(words[0], &command));
-	HL_AUTO_FREE void *settings = calloc(1, HL_MAX(command->settings_size, 1));
-	HL_TRY_ALLOC(settings);
-	if (command->defaults)
-		memcpy(settings, command->defaults, command->settings_size);
-	struct hl_error *error = parse_and_run(cli, command, settings, words);
-	hl_options_deinit(command, settings);
-	return error;
-}
-
 static struct hl_error *dispatch(struct hl_cli *cli)
 {
 	/* getopt reorders the words, and a recording keeps them as they were typed. */
 	HL_AUTO_VEC HL_VEC(char *) argv = { 0 };
-	int argc = count_words(cli->argv);
+	int argc = hl_count_words(cli->argv);
 	HL_TRY_ALLOC(hl_vec_extend(&argv, cli->argv, (size_t)argc + 1));
 
 	struct global_settings settings = { 0 };
@@ -85,12 +37,12 @@ static struct hl_error *dispatch(struct hl_cli *cli)
 	cli->console.no_pager = settings.no_pager;
 
 	if (settings.version)
-		return run_command(cli, (char *[]){ "version", NULL });
+		return hl_command_run(cli, (char *[]){ "version", NULL });
 	bool wants_help = words && *words && hl_equal(*words, "help");
 	if (wants_help && words[1])
-		return run_command(cli, (char *[]){ words[1], "--help", NULL });
+		return hl_command_run(cli, (char *[]){ words[1], "--help", NULL });
 	if (words && *words && !wants_help)
-		return run_command(cli, words);
+		return hl_command_run(cli, words);
 	hl_help_overview(&cli->console.out);
 	if (words && !*words)
 		cli->exit_status = EXIT_USAGE;
