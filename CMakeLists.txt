@@ -3,6 +3,7 @@ project(hotline VERSION 0.1.0 LANGUAGES C)
 
 option(HOTLINE_WERROR "Treat warnings as errors" OFF)
 option(HOTLINE_TESTS "Offer the unit tests, which need cmocka" OFF)
+option(HOTLINE_FUZZ "Build the targets in fuzz/ with libFuzzer, which needs clang" OFF)
 set(HOTLINE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -25,6 +26,9 @@ if(HOTLINE_SANITIZE)
   add_compile_options(-fsanitize=${HOTLINE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${HOTLINE_SANITIZE})
 endif()
+if(HOTLINE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 include(cmake/Dependencies.cmake)
 
@@ -40,9 +44,17 @@ target_link_libraries(hotline_core PUBLIC hotline_dependencies)
 include(cmake/Generated.cmake)
 include(cmake/Library.cmake)
 
-add_executable(hotline ${program_sources})
-target_link_libraries(hotline PRIVATE hotline_core)
+# Apart from main(), so that other programs can run a command too.
+list(FILTER program_sources EXCLUDE REGEX "/main\\.c$")
+add_library(hotline_cli STATIC ${program_sources})
+target_link_libraries(hotline_cli PUBLIC hotline_core)
+
+add_executable(hotline src/cli/main.c)
+target_link_libraries(hotline PRIVATE hotline_cli)
 
 if(HOTLINE_TESTS)
   add_subdirectory(tests/unit)
+endif()
+if(HOTLINE_TESTS OR HOTLINE_FUZZ)
+  add_subdirectory(fuzz)
 endif()
