@@ -5,7 +5,7 @@
 
 void *hl_alloc_dense(size_t size)
 {
-	if (size < HL_HUGE_PAGE_SIZE / 4 || size > SIZE_MAX / 2)
+	if (size < HL_HUGE_PAGE_SIZE || size > SIZE_MAX / 2)
 		return malloc(size);
 	size = HL_ALIGN_UP(size, HL_HUGE_PAGE_SIZE);
 	void *block = aligned_alloc(HL_HUGE_PAGE_SIZE, size);

@@ -16,6 +16,8 @@ enum {
 	/* Larger arrays get mappings of their own, which grow without a copy and are given back when freed.
 	 */
 	LARGEST_IN_HEAP = 4 << 20,
+	FIRST_STEP = 132 << 10, /* more than malloc has in hand at the start */
+	SLACK = 4 << 10,
 };
 
 static bool is_tight(int resource)
@@ -32,11 +34,14 @@ void hl_prepare_heap(void)
 	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);
 	mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
 
-	char *start = sbrk(0);
-	void *volatile first_step = malloc(HL_HUGE_PAGE_SIZE);
+	/* Memory that malloc touches before the advice stays on small pages, each of which takes a fault. So
+	 * its first step is made to end where a huge page begins. */
+	uintptr_t after_step = (uintptr_t)sbrk(0) + FIRST_STEP + SLACK;
+	sbrk((intptr_t)(-after_step % HL_HUGE_PAGE_SIZE));
+	char *start = (char *)sbrk(0) + FIRST_STEP + SLACK;
+	void *volatile first_step = malloc(FIRST_STEP);
 	free(first_step);
 	char *end = sbrk(0);
-	start += -(uintptr_t)start % HL_HUGE_PAGE_SIZE;
 	if (end > start)
 		madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
 }

@@ -21,11 +21,13 @@ struct hl_hit {
 	const char *const *first_comm;
 
 	hl_frame_id leaf;      /* the sampled address */
-	uint64_t leaf_shift;   /* after hl_stream_merge_leaves(), add this to get the sampled offset */
 	struct hl_stack stack; /* begins with the leaf, unless it is empty as the sample has no chain */
 	/* The chain alone. It differs where the chain does not begin at the sampled address: a precise event
 	 * corrects that address but not the chain, and a chain may leave out the kernel. */
 	struct hl_stack recorded_stack;
 	enum hl_stack_end stack_end;
+	/* After hl_stream_merge_leaves(), `leaf` may stand for another offset than the sampled one. */
+	struct hl_file_off sampled_offset; /* if `leaf_is_merged` */
+	bool leaf_is_merged;
 	bool was_unwound; /* just now, from the sample's stack bytes */
 };

@@ -124,8 +124,8 @@ void hl_resolve_merged_leaf(struct hl_resolver *resolver, struct hl_frame_number
 				    &(struct hl_frame){ at.offset, at.image, cpu_mode });
 	if (HL_UNLIKELY(hit->leaf == HL_NO_ID))
 		fail(resolver, hl_error_nomem());
-	else
-		hit->leaf_shift = at.offset.v - hl_frames_get(resolver->frames, hit->leaf).offset.v;
+	hit->sampled_offset = at.offset;
+	hit->leaf_is_merged = true;
 }
 
 static uint8_t cpu_mode_after(uint64_t marker)

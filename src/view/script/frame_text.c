@@ -10,7 +10,7 @@
 struct hl_sampled_text {
 	const char *text;
 	uint32_t size, offset_place;
-	uint64_t offset; /* the frame's own, from the start of its function */
+	struct hl_file_off function_start;
 	bool shows_offset;
 };
 
@@ -144,7 +144,7 @@ static struct hl_error *make_sampled_text(struct hl_frame_texts *texts, hl_frame
 	const struct hl_function *function;
 	HL_TRY(hl_names_function(texts->names, id, &function));
 	struct hl_sampled_text known = {
-		.offset = frame.offset.v - function->symbol.start.v,
+		.function_start = function->symbol.start,
 		.shows_offset = function->is_named && (texts->fields & HL_FIELD_SYMBOL_OFFSET),
 	};
 
@@ -174,8 +174,12 @@ struct hl_error *hl_frame_texts_write_sampled(struct hl_frame_texts *texts, cons
 		HL_TRY(make_sampled_text(texts, hit->leaf));
 	const struct hl_sampled_text *known = &texts->by_sampled_frame.items[hit->leaf];
 	hl_out_bytes(out, known->text, known->offset_place);
-	if (known->shows_offset)
-		hl_out_hex(out, known->offset + hit->leaf_shift, 0);
+	if (known->shows_offset) {
+		struct hl_file_off offset =
+			hit->leaf_is_merged ? hit->sampled_offset
+					    : hl_frames_get(hl_names_frames(texts->names), hit->leaf).offset;
+		hl_out_hex(out, offset.v - known->function_start.v, 0);
+	}
 	hl_out_bytes(out, known->text + known->offset_place, known->size - known->offset_place);
 	return NULL;
 }
