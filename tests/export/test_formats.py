@@ -159,6 +159,13 @@ def test_callgrind_annotate_agrees_with_report(box, report, inclusive):
     assert {name: costs[name] for name in OURS} == {name: report[name][inclusive] for name in OURS}
 
 
+def test_callgrind_counts_a_function_inlined_in_itself_once(box):
+    text = "app 1 1.0: 1000 cpu-clock:\n\t1 fib (inlined)\n\t1 fib (/bin/app)\n\t2 main (/bin/app)\n"
+    box.hotline("export", "-o", "fib.callgrind", input=text)
+    costs = box.run(need("callgrind_annotate"), "--inclusive=yes", "fib.callgrind").stdout
+    assert re.findall(r"([\d,]+) \(.*:fib ", costs) == ["1,000"]
+
+
 def test_the_documented_duckdb_query(box, stacks):
     query = re.search(r"```sql\n(.*?)```", (ROOT / "docs/exports.md").read_text(), re.S)[1]
     for words in ((), ("--per-stack",)):

@@ -22,8 +22,9 @@ struct callgrind {
 	struct hl_out *out;
 	struct hl_interner keys;
 	HL_VEC(struct entry) entries;
-	HL_VEC(uint64_t) costs; /* for each entry: its samples, then its period in each measure */
-	HL_VEC(const struct hl_export_stack *) last_stack; /* by label */
+	HL_VEC(uint64_t) costs;	     /* for each entry: its samples, then its period in each measure */
+	HL_VEC(uint32_t) identities; /* by label */
+	HL_VEC(const struct hl_export_stack *) last_stack; /* by identity */
 	struct hl_site_path path;
 	struct hl_interner objects, files, functions;
 };
@@ -33,11 +34,34 @@ static void callgrind_deinit(struct callgrind *callgrind)
 	hl_interner_deinit(&callgrind->keys);
 	hl_vec_deinit(&callgrind->entries);
 	hl_vec_deinit(&callgrind->costs);
+	hl_vec_deinit(&callgrind->identities);
 	hl_vec_deinit(&callgrind->last_stack);
 	hl_vec_deinit(&callgrind->path.sites);
 	hl_interner_deinit(&callgrind->objects);
 	hl_interner_deinit(&callgrind->files);
 	hl_interner_deinit(&callgrind->functions);
+}
+
+static const char *object_of(const struct hl_label *label)
+{
+	return label->function && label->function->image ? hl_image_info(label->function->image)->path : NULL;
+}
+
+/* Readers know a function by its object, file and name. So to them a function and its inlined copy are one,
+ * as are overloads, and a call from one to the other is recursion. */
+static struct hl_error *identify_labels(struct callgrind *callgrind)
+{
+	HL_CLEANUP(hl_interner_deinit) struct hl_interner known = { 0 };
+	HL_AUTO_OUT struct hl_out key = { 0 };
+	hl_vec_foreach (label, &callgrind->export->tree.labels) {
+		key.size = 0;
+		hl_out_printf(&key, "%s\n%s\n%s", object_of(label) ?: "", label->file ?: "", label->name);
+		HL_TRY(hl_out_flush(&key));
+		uint32_t identity = hl_intern(&known, key.data, key.size);
+		HL_TRY_ALLOC(identity != HL_NO_ID && hl_vec_push(&callgrind->identities, identity));
+	}
+	HL_TRY_ALLOC(hl_vec_resize(&callgrind->last_stack, hl_interner_count(&known)));
+	return NULL;
 }
 
 static struct hl_error *charge(struct callgrind *callgrind, struct entry entry,
@@ -63,8 +87,9 @@ static struct hl_error *charge_stack(struct callgrind *callgrind, const struct h
 	uint32_t caller = HL_ROOT;
 	hl_vec_foreach (site, &callgrind->path.sites) {
 		uint32_t callee = tree->sites.items[*site].label;
-		bool is_outermost = callgrind->last_stack.items[callee] != stack;
-		callgrind->last_stack.items[callee] = stack;
+		uint32_t identity = callgrind->identities.items[callee];
+		bool is_outermost = callgrind->last_stack.items[identity] != stack;
+		callgrind->last_stack.items[identity] = stack;
 		HL_TRY(charge(callgrind, (struct entry){ caller, callee }, stack,
 			      is_outermost ? stack->weight.period : 0));
 		caller = *site;
@@ -104,9 +129,7 @@ static struct hl_error *write_function(struct callgrind *callgrind, uint32_t ind
 				       const struct hl_label *caller)
 {
 	const struct hl_label *label = &callgrind->export->tree.labels.items[index];
-	struct hl_image *image = label->function ? label->function->image : NULL;
-	HL_TRY(write_name(callgrind, caller ? "cob" : "ob", &callgrind->objects,
-			  image ? hl_image_info(image)->path : NULL));
+	HL_TRY(write_name(callgrind, caller ? "cob" : "ob", &callgrind->objects, object_of(label)));
 	if (!caller || caller->file != label->file)
 		HL_TRY(write_name(callgrind, caller ? "cfi" : "fl", &callgrind->files, label->file));
 	return write_name(callgrind, caller ? "cfn" : "fn", &callgrind->functions, label->name);
@@ -153,7 +176,7 @@ static void write_header(const struct hl_export *export, struct hl_out *out)
 struct hl_error *hl_write_callgrind(const struct hl_export *export, struct hl_out *out)
 {
 	HL_CLEANUP(callgrind_deinit) struct callgrind callgrind = { .export = export, .out = out };
-	HL_TRY_ALLOC(hl_vec_resize(&callgrind.last_stack, export->tree.labels.count));
+	HL_TRY(identify_labels(&callgrind));
 	hl_vec_foreach (stack, &export->stacks)
 		HL_TRY(charge_stack(&callgrind, stack));
 	if (callgrind.entries.count)
