@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "perfdata/magic.h"
 #include "profile/measure.h"
 
 enum { OUTPUT_MODE = 0666 };
@@ -11,11 +12,22 @@ bool hl_is_standard_output(const char *path)
 	return !path || hl_equal(path, "-");
 }
 
+static bool holds_recording(const char *path)
+{
+	HL_AUTO_CLOSE int fd = -1;
+	hl_error_destroy(hl_open_regular(path, NULL, &fd));
+	uint8_t start[HL_MAGIC_SIZE];
+	return fd >= 0 && read(fd, start, sizeof start) == sizeof start &&
+	       hl_starts_as_recording((struct hl_bytes){ start, sizeof start });
+}
+
 struct hl_error *hl_write_export(struct hl_cli *cli, const char *path, const struct hl_export_format *format,
 				 const struct hl_export *export)
 {
 	if (hl_is_standard_output(path))
 		return format->write(export, &cli->console.out);
+	if (holds_recording(path))
+		return hl_error_new(HL_USAGE, "%s is a recording, which the output would replace", path);
 	HL_OWNED(hl_new_file) *file = NULL;
 	HL_TRY(hl_new_file_create(path, OUTPUT_MODE, &file));
 	HL_TRY(format->write(export, &file->out));

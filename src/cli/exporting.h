@@ -13,7 +13,7 @@ struct hl_export_settings {
 
 /* True for NULL and "-". */
 bool hl_is_standard_output(const char *path);
-/* A file appears whole or not at all. */
+/* A file appears whole or not at all, and never in place of a recording. */
 struct hl_error *hl_write_export(struct hl_cli *cli, const char *path, const struct hl_export_format *format,
 				 const struct hl_export *export) HL_MUST_USE;
 

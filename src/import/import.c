@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "import/formats.h"
+#include "perfdata/magic.h"
 
 enum { PEEK_SIZE = 512, LINES_TO_JUDGE = 1000 };
 
@@ -34,17 +35,6 @@ static bool is_gzip(struct hl_bytes start)
 	return start.size >= 2 && start.data[0] == 0x1f && start.data[1] == 0x8b;
 }
 
-/* A pipe may give only a part of the magic number at first. */
-static bool is_recording(struct hl_bytes start)
-{
-	static const char *const magic_numbers[] = { "PERFILE2", "2ELIFREP", "PERFFILE" };
-	for (size_t i = 0; i < HL_COUNT_OF(magic_numbers); i++) {
-		if (memcmp(start.data, magic_numbers[i], HL_MIN(start.size, strlen(magic_numbers[i]))) == 0)
-			return true;
-	}
-	return false;
-}
-
 static bool is_text(struct hl_bytes start)
 {
 	return !memchr(start.data, 0, HL_MIN(start.size, PEEK_SIZE));
@@ -67,7 +57,7 @@ struct hl_error *hl_import_open(const char *path, const struct hl_stream_options
 	HL_AUTO_CLOSE int fd = open_input(path);
 	uint8_t bytes[PEEK_SIZE];
 	struct hl_bytes start = { bytes, fd < 0 ? 0 : peek(fd, bytes) };
-	if (!start.size || is_recording(start) ||
+	if (!start.size || hl_starts_as_recording(start) ||
 	    !(is_gzip(start) || hl_looks_like_pprof(start) || is_text(start)))
 		return NULL;
 
@@ -112,7 +102,7 @@ static struct hl_error *is_script_text(struct hl_bytes start, bool *out)
 static struct hl_error *read_any_format(struct hl_import_input *input, struct hl_builder *builder)
 {
 	struct hl_bytes start = hl_import_input_peek(input);
-	if (start.size && is_recording(start))
+	if (hl_starts_as_recording(start))
 		return hl_error_new(HL_UNSUPPORTED,
 				    "this is a recording compressed with gzip; unpack it first");
 	if (hl_looks_like_pprof(start))

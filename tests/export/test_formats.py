@@ -222,6 +222,17 @@ def test_a_descriptor_that_leads_to_a_file_is_written_not_replaced(box, stacks):
     assert parse_folded((box / "log").read_text()) == stacks + Counter({("earlier",): 1})
 
 
+@pytest.mark.parametrize("words", [
+    ("export", "--format", "folded"),
+    ("diff", "--format", "svg", "perf.data", "perf.data"),
+    ("archive",),
+], ids=lambda words: words[0])
+def test_no_output_replaces_the_recording(box, words):
+    recording = (box / "perf.data").read_bytes()
+    assert "would replace" in box.hotline(*words, "-o", "./perf.data", status=2).stderr
+    assert (box / "perf.data").read_bytes() == recording
+
+
 def test_a_failed_write_leaves_the_old_file(box):
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/analysis.h"
 
@@ -57,7 +58,7 @@ static struct hl_error *pack(struct hl_cli *cli, const struct settings *settings
 	HL_AUTO_FREE char *path =
 		settings->output ? strdup(settings->output) : hl_format("%.*s" SUFFIX, name_size, recording);
 	HL_TRY_ALLOC(path);
-	if (hl_equal(path, recording))
+	if (hl_is_same_file(path, recording))
 		return hl_error_new(HL_USAGE, "the archive would replace its own recording");
 	HL_OWNED(hl_analysis) *analysis = NULL;
 	HL_TRY(hl_analysis_create(cli, &settings->analysis, &analysis));
