@@ -40,14 +40,16 @@ static bool is_text(struct hl_bytes start)
 	return !memchr(start.data, 0, HL_MIN(start.size, PEEK_SIZE));
 }
 
-/* -1 leaves it to the reader of recordings to say what is wrong. */
+/* -1 leaves it to the reader of recordings to say what is wrong. A FIFO is left to it too, unless we have
+ * it open anyway, as with a shell's <(COMMAND): to open one and close it again would end its writer. */
 static int open_input(const char *path)
 {
+	int fd = -1;
 	if (hl_equal(path, "-"))
 		return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-	int fd = -1;
 	hl_error_destroy(hl_open_regular(path, NULL, &fd));
-	return fd;
+	int descriptor = hl_descriptor_named(path);
+	return fd < 0 && descriptor >= 0 ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0) : fd;
 }
 
 struct hl_error *hl_import_open(const char *path, const struct hl_stream_options *options,

@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from support.environment import SHARED, need_extra, need_shared
+from support.environment import HOTLINE, SHARED, need_extra, need_shared
 from support.exports import folded, parse_folded, record_shares, report_rows, total_of
 
 FOLDED = "main;parse;read 12\nmain;run 30\nmain;std::map<int, int>::at 2 5\n"
@@ -47,6 +47,13 @@ def test_text_however_it_was_saved(box, text, variant):
 
 def test_a_pipe(box):
     assert folded(box, input=SCRIPT) == EXPECTED[SCRIPT]
+
+
+def test_process_substitution(box):
+    record_shares(box, "perf.data", 10, 10, 10)
+    for producer in ("cat perf.data", '"$0" script', '"$0" export --format pprof'):
+        text = box.run("bash", "-c", f'"$0" export --format folded <({producer})', HOTLINE).stdout
+        assert total_of(parse_folded(text), "second") == total_of(folded(box), "second") > 0
 
 
 def test_script_fields(box):
