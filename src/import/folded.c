@@ -17,6 +17,7 @@ struct folded {
 	struct hl_interner stacks;
 	HL_VEC(uint64_t) weights; /* by stack */
 	uint64_t total;
+	uint64_t lines, lines_with_two_numbers;
 };
 
 static void folded_deinit(struct folded *folded)
@@ -26,13 +27,20 @@ static void folded_deinit(struct folded *folded)
 	hl_vec_deinit(&folded->weights);
 }
 
-/* Cuts the weight off the end of `line`. */
-static bool take_weight(char *line, uint64_t *weight)
+/* Where the number that is the last of several words begins, or NULL. */
+static char *find_last_number(char *line, uint64_t *number)
 {
 	char *start = line + strlen(line);
 	while (start > line && !isblank((unsigned char)start[-1]))
 		start--;
-	if (start == line || !hl_parse_unsigned(start, 10, weight))
+	return start > line && hl_parse_unsigned(start, 10, number) ? start : NULL;
+}
+
+/* Cuts the weight off the end of `line`. */
+static bool take_weight(char *line, uint64_t *weight)
+{
+	char *start = find_last_number(line, weight);
+	if (!start)
 		return false;
 	while (start > line && isblank((unsigned char)start[-1]))
 		start--;
@@ -106,6 +114,20 @@ static struct hl_error *emit_stacks(struct folded *folded)
 	return NULL;
 }
 
+static struct hl_error *read_line(struct folded *folded, struct hl_import_input *input, char *line)
+{
+	uint64_t weight, other;
+	if (*line == '#')
+		return NULL;
+	if (!take_weight(line, &weight)) {
+		hl_import_input_reject(input, "a stack, a space and a whole number, as in \"main;work 12\"");
+		return NULL;
+	}
+	folded->lines++;
+	folded->lines_with_two_numbers += find_last_number(line, &other) != NULL;
+	return weight ? add_stack(folded, line, weight) : NULL;
+}
+
 struct hl_error *hl_import_folded(struct hl_import_input *input, struct hl_builder *builder)
 {
 	HL_CLEANUP(folded_deinit) struct folded folded = { .builder = builder };
@@ -113,15 +135,13 @@ struct hl_error *hl_import_folded(struct hl_import_input *input, struct hl_build
 		char *line;
 		HL_TRY(hl_import_input_line(input, &line));
 		if (!line)
-			return emit_stacks(&folded);
-		line += strspn(line, HL_BLANKS);
-		uint64_t weight;
-		if (*line == '#')
-			continue;
-		if (!take_weight(line, &weight))
-			hl_import_input_reject(input,
-					       "a stack, a space and a whole number, as in \"main;work 12\"");
-		else if (weight)
-			HL_TRY(add_stack(&folded, line, weight));
+			break;
+		HL_TRY(read_line(&folded, input, line + strspn(line, HL_BLANKS)));
 	}
+	if (folded.lines >= FEWEST_WEIGHTS_TO_JUDGE && folded.lines_with_two_numbers == folded.lines)
+		hl_warn(input->notifier,
+			"%s: every line ends in two numbers, and the first is read as part of a name; "
+			"if they are two runs' weights, give `hotline diff` a file for each",
+			input->path);
+	return emit_stacks(&folded);
 }

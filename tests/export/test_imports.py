@@ -79,6 +79,11 @@ def test_line_numbers_across_blocks_with_windows_line_ends(box):
     assert "input: line 200001: expected a stack" in result.stderr
 
 
+def test_a_differential_file_is_not_misread_silently(box):
+    result = box.hotline("export", "--format", "folded", input="main;a 10 20\nmain;b 5 0\n")
+    assert "every line ends in two numbers" in result.stderr
+
+
 def test_frames_of_a_damaged_sample_join_no_other(box):
     result = box.hotline("export", "--format", "folded", input=SCRIPT.replace("app 10/10", "app ten"))
     assert parse_folded(result.stdout) == {("main", "parse", "read"): 12}
