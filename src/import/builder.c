@@ -11,7 +11,7 @@ void hl_builder_deinit(struct hl_builder *builder)
 	hl_out_deinit(&builder->key);
 }
 
-struct hl_error *hl_builder_event(struct hl_builder *builder, const char *name, bool counts_ns,
+struct hl_error *hl_builder_event(struct hl_builder *builder, const char *name, enum hl_imported_unit unit,
 				  uint64_t sample_type, const struct hl_event **out)
 {
 	uint32_t index = hl_intern(&builder->event_names, name, strlen(name));
@@ -19,13 +19,14 @@ struct hl_error *hl_builder_event(struct hl_builder *builder, const char *name, 
 	if (index == builder->recording->events.count) {
 		struct perf_event_attr attr = {
 			.size = sizeof attr,
-			.type = counts_ns ? PERF_TYPE_SOFTWARE : PERF_TYPE_RAW,
+			.type = unit == HL_IMPORTED_RUNNING_NS ? PERF_TYPE_SOFTWARE : PERF_TYPE_RAW,
 			.config = PERF_COUNT_SW_CPU_CLOCK,
 			.sample_type =
 				sample_type | PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN,
 		};
 		struct hl_event *event;
 		HL_TRY(hl_recording_add_event(builder->recording, &attr, name, &event));
+		event->is_waiting = unit == HL_IMPORTED_WAITING_NS;
 	}
 	*out = builder->recording->events.items[index];
 	return NULL;

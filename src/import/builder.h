@@ -30,6 +30,9 @@ struct hl_imported_code {
 	struct hl_source_frames functions;
 };
 
+/* What an event's periods are. */
+enum hl_imported_unit { HL_IMPORTED_COUNT, HL_IMPORTED_RUNNING_NS, HL_IMPORTED_WAITING_NS };
+
 struct hl_imported_sample {
 	const struct hl_event *event;
 	const char *comm;	/* or NULL */
@@ -46,7 +49,7 @@ struct hl_imported_sample {
 void hl_builder_deinit(struct hl_builder *builder);
 
 /* `sample_type` has the PERF_SAMPLE_ bits of the fields that the input gives. */
-struct hl_error *hl_builder_event(struct hl_builder *builder, const char *name, bool counts_ns,
+struct hl_error *hl_builder_event(struct hl_builder *builder, const char *name, enum hl_imported_unit unit,
 				  uint64_t sample_type, const struct hl_event **out) HL_MUST_USE;
 struct hl_error *hl_builder_frame(struct hl_builder *builder, const struct hl_imported_code *code,
 				  hl_frame_id *out) HL_MUST_USE;

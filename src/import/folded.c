@@ -101,7 +101,7 @@ static uint64_t find_period(const struct folded *folded)
 static struct hl_error *emit_stacks(struct folded *folded)
 {
 	struct hl_imported_sample sample = { HL_IMPORTED_SAMPLE_INIT };
-	HL_TRY(hl_builder_event(folded->builder, "samples", false, 0, &sample.event));
+	HL_TRY(hl_builder_event(folded->builder, "samples", HL_IMPORTED_COUNT, 0, &sample.event));
 	uint64_t period = find_period(folded);
 	for (uint32_t stack = 0; stack < folded->weights.count; stack++) {
 		sample.period = folded->weights.items[stack];

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "import/formats.h"
 #include "import/pprof.pb-c.h"
+#include "perfdata/attr.h"
 
 struct pprof {
 	Pprof__Profile *profile;
@@ -112,8 +113,11 @@ static struct hl_error *add_event(struct pprof *pprof, size_t index)
 	const char *name = string_at(pprof, type->name);
 	if (index + 1 < pprof->events.count && (hl_equal(name, "samples") || hl_ends_with(name, "_samples")))
 		return NULL;
-	return hl_builder_event(pprof->builder, name, hl_equal(string_at(pprof, type->unit), "nanoseconds"),
-				PERF_SAMPLE_TID, &pprof->events.items[index]);
+	enum hl_imported_unit unit = HL_IMPORTED_COUNT;
+	if (hl_equal(string_at(pprof, type->unit), "nanoseconds"))
+		unit = hl_equal(name, HL_WAITING_EVENT_NAME) ? HL_IMPORTED_WAITING_NS
+							     : HL_IMPORTED_RUNNING_NS;
+	return hl_builder_event(pprof->builder, name, unit, PERF_SAMPLE_TID, &pprof->events.items[index]);
 }
 
 /* The profile's default comes first. Unless it names one, that is its last. */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "import/formats.h"
 #include "import/script_line.h"
+#include "perfdata/attr.h"
 
 struct script {
 	struct hl_builder *builder;
@@ -69,6 +70,13 @@ static struct hl_error *end_sample(struct script *script)
 	return NULL;
 }
 
+static enum hl_imported_unit unit_of(const char *event)
+{
+	if (hl_starts_with(event, "cpu-clock") || hl_starts_with(event, "task-clock"))
+		return HL_IMPORTED_RUNNING_NS;
+	return hl_equal(event, HL_WAITING_EVENT_NAME) ? HL_IMPORTED_WAITING_NS : HL_IMPORTED_COUNT;
+}
+
 static struct hl_error *begin_sample(struct script *script, const struct hl_script_head *head)
 {
 	if (hl_starts_with(head->rest, "PERF_RECORD_") ||
@@ -85,9 +93,9 @@ static struct hl_error *begin_sample(struct script *script, const struct hl_scri
 	};
 	HL_TRY_ALLOC(script->sample.comm);
 	const char *name = head->event ? head->event : "samples";
-	bool is_clock = hl_starts_with(name, "cpu-clock") || hl_starts_with(name, "task-clock");
-	HL_TRY(hl_builder_event(script->builder, name, is_clock && (head->sample_type & PERF_SAMPLE_PERIOD),
-				head->sample_type, &script->sample.event));
+	enum hl_imported_unit unit =
+		head->sample_type & PERF_SAMPLE_PERIOD ? unit_of(name) : HL_IMPORTED_COUNT;
+	HL_TRY(hl_builder_event(script->builder, name, unit, head->sample_type, &script->sample.event));
 	struct hl_script_frame frame;
 	return hl_script_parse_frame(head->rest, &frame) ? add_frame(script, &frame) : NULL;
 }

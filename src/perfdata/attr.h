@@ -17,5 +17,15 @@ uint32_t hl_attr_needed_size(const struct hl_event *event);
 /* Appends the event's attribute, cut or padded to `size`. */
 void hl_attr_encode(const struct hl_event *event, uint32_t size, bool big_endian, struct hl_out *out);
 
+/* Whether its periods are nanoseconds of running. */
+static inline bool hl_attr_is_clock(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE &&
+	       (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+/* The event whose periods are nanoseconds spent blocked. perf calls its own the same. */
+#define HL_WAITING_EVENT_NAME "offcpu-time"
+
 /* Such as "cycles:u", for an event that comes without a name. */
 void hl_attr_write_name(const struct perf_event_attr *attr, struct hl_out *out);

@@ -71,8 +71,11 @@ bool hl_measure_is_time(const struct hl_section *measure, const struct hl_profil
 bool hl_measures_match(const struct hl_section *a, const struct hl_profile *profile_a,
 		       const struct hl_section *b, const struct hl_profile *profile_b)
 {
-	if (hl_measure_is_time(a, profile_a) != hl_measure_is_time(b, profile_b) || a->kind != b->kind)
+	if (hl_measure_is_time(a, profile_a) != hl_measure_is_time(b, profile_b))
 		return false;
+	/* An export may have made one event of running and waiting time. It has their section's name. */
+	if (a->kind != b->kind)
+		return hl_equal(a->name, b->name);
 	return a->kind == HL_SECTION_WALL_CLOCK || is_same_event(a->name, b->name) ||
 	       (hl_counts_running_time(&profile_a->events.items[a->events[0]]) &&
 		hl_counts_running_time(&profile_b->events.items[b->events[0]]));

@@ -1,6 +1,7 @@
 #include "profile/section.h"
 
 #include "base/text.h"
+#include "perfdata/attr.h"
 
 static bool has_samples(const struct hl_profile_event *event)
 {
@@ -9,9 +10,7 @@ static bool has_samples(const struct hl_profile_event *event)
 
 bool hl_counts_running_time(const struct hl_profile_event *event)
 {
-	return !event->is_waiting && event->attr.type == PERF_TYPE_SOFTWARE &&
-	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
-		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
+	return !event->is_waiting && hl_attr_is_clock(&event->attr);
 }
 
 /* How the events are divided: each belongs to the section of its `head`. */

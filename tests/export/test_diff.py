@@ -119,6 +119,14 @@ def test_folded_periods_are_not_taken_for_samples(box):
     assert blamed(diff(box, before, after)) == []
 
 
+@pytest.mark.parametrize("words", [("script",), ("export", "--format", "pprof")], ids=["script", "pprof"])
+def test_waiting_time_survives_an_export(box, words):
+    record_shares(box, "perf.data", 5, 5, 5, 50, options=["--off-cpu"])
+    (box / "exported").write_bytes(box.hotline(*words, text=False).stdout)
+    whole = diff(box, "perf.data", "exported")["whole"]
+    assert whole["before"] == whole["after"] >= 50e6
+
+
 def test_different_events_are_refused(runs):
     assert (
         "measures samples" in runs.hotline("diff", "perf.data", write(runs, "a", {"x": 1}), status=1).stderr

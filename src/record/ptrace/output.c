@@ -2,6 +2,7 @@
 
 #include "arch/arch.h"
 #include "base/clock.h"
+#include "perfdata/attr.h"
 #include "record/describe.h"
 #include "record/thread_state.h"
 
@@ -16,8 +17,7 @@ static bool is_time_event(const struct perf_event_attr *attr)
 {
 	if (attr->type == PERF_TYPE_HARDWARE)
 		return attr->config == PERF_COUNT_HW_CPU_CYCLES;
-	return attr->type == PERF_TYPE_SOFTWARE &&
-	       (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+	return hl_attr_is_clock(attr);
 }
 
 static struct hl_error *check_request(const struct hl_sampler_setup *setup)
@@ -93,7 +93,7 @@ struct hl_error *hl_output_init(struct hl_ptrace_output *output, const struct hl
 	attr = common_attr(setup->sampling);
 	attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
 	attr.sample_period = 1;
-	HL_TRY(add_event(setup->recording, &attr, "offcpu-time", &output->waiting));
+	HL_TRY(add_event(setup->recording, &attr, HL_WAITING_EVENT_NAME, &output->waiting));
 	output->waiting->is_waiting = true;
 	return NULL;
 }

@@ -1,6 +1,7 @@
 #include "view/text/count_ratios.h"
 
 #include "base/clock.h"
+#include "perfdata/attr.h"
 
 /* A cache event's config is its cache, then its operation (0 for loads), then whether it counts misses. */
 #define LOAD_MISSES(cache, unit)                                                                       \
@@ -31,9 +32,7 @@ static const struct relation {
 
 bool hl_is_clock_event(const struct hl_selected_event *event)
 {
-	return !event->tool && event->attr.type == PERF_TYPE_SOFTWARE &&
-	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
-		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
+	return !event->tool && hl_attr_is_clock(&event->attr);
 }
 
 /* The count of the event that is `attr`'s but for the low half of its config; the high half is the kind of
