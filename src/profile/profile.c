@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "base/map.h"
+#include "perfdata/attr.h"
 
 /* All of a tally's identity but its stack. Strings are numbers in the counter's `strings`, plus one; 0 is
  * none. */
@@ -96,11 +97,13 @@ void hl_profile_begin_input(struct hl_profile *profile, const struct hl_recordin
 }
 
 /* An event of that name from an earlier input, which this one has not matched yet. Two events of one
- * name in one recording stay apart. */
-static uint32_t earlier_event(const struct hl_profile *profile, const char *name, size_t earlier_count)
+ * name in one recording stay apart, and so do a clock's nanoseconds and an import's count of its samples. */
+static uint32_t earlier_event(const struct hl_profile *profile, const char *name, bool is_clock,
+			      size_t earlier_count)
 {
 	for (uint32_t index = 0; index < earlier_count; index++) {
-		bool is_free = profile->events.items[index].name == name;
+		const struct hl_profile_event *event = &profile->events.items[index];
+		bool is_free = event->name == name && hl_attr_is_clock(&event->attr) == is_clock;
 		for (size_t i = 0; is_free && i < profile->counter->events.count; i++)
 			is_free = profile->counter->events.items[i] != index;
 		if (is_free)
@@ -117,7 +120,7 @@ static struct hl_error *add_new_events(struct hl_profile *profile)
 		const struct hl_event *event = counter->recording->events.items[counter->events.count];
 		const char *name = hl_intern_string(&counter->strings, event->name);
 		HL_TRY_ALLOC(name);
-		uint32_t index = earlier_event(profile, name, earlier_count);
+		uint32_t index = earlier_event(profile, name, hl_attr_is_clock(&event->attr), earlier_count);
 		if (index == HL_NO_ID) {
 			index = (uint32_t)profile->events.count;
 			HL_TRY_ALLOC(

@@ -111,6 +111,13 @@ def test_refusals(box, data, message):
     assert not (box / "out.folded").exists()
 
 
+def test_counts_of_samples_are_not_added_to_nanoseconds(box):
+    (box / "timed").write_text("app 1 1.0: 250000 cpu-clock:\n\t1 main (/bin/app)\n")
+    (box / "counted").write_text("app 1 1.0: cpu-clock:\n\t1 main (/bin/app)\n")
+    events = json.loads(box.hotline("report", "--json", "timed", "counted").stdout)["events"]
+    assert [event["rows"][0]["self"]["period"] for event in events] == [250000, 1]
+
+
 def test_report_reads_and_merges_them(box):
     (box / "a").write_text(FOLDED)
     rows = report_rows(box, "-i", "a", "-i", "a", "--no-children", "--sort", "symbol")
