@@ -5,6 +5,7 @@ struct hl_error *hl_timeline_add(struct hl_timeline *timeline, const struct hl_h
 	timeline->lacks_times |= !(hit->sample->event->attr.sample_type & PERF_SAMPLE_TIME);
 	struct hl_moment moment = { hit->sample->time, hit->period, 1 + hit->repeats, tally,
 				    hit->sample->cpu };
+	timeline->input_end = HL_MAX(timeline->input_end, moment.time);
 	/* A wait is recorded when it ends. */
 	if (hit->event->is_waiting && !timeline->keeps_clock)
 		moment.time -= HL_MIN(moment.period, moment.time);
@@ -42,7 +43,8 @@ void hl_timeline_end_input(struct hl_timeline *timeline)
 	uint64_t first_time = moments[0].time;
 	for (size_t i = 0; i < count; i++)
 		moments[i].time += timeline->duration - first_time;
-	timeline->duration = moments[count - 1].time;
+	timeline->duration += timeline->input_end - first_time;
+	timeline->input_end = 0;
 }
 
 void hl_timeline_deinit(struct hl_timeline *timeline)

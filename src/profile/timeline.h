@@ -22,6 +22,7 @@ struct hl_timeline {
 
 	/* private */
 	size_t input_start;
+	uint64_t input_end; /* on its own clock; after its last moment's time if that is a wait */
 	uint64_t duration;
 };
 

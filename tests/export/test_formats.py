@@ -216,6 +216,14 @@ def test_running_and_waiting_are_added(box):
     assert total_of(waiting, "helper") >= 95e6 and total_of(running, "first") > 0
 
 
+def test_the_next_input_begins_after_the_last_wait(box):
+    frame = "\t1 main (/bin/app)\n"
+    text = f"app 1 5.0: 1000 cpu-clock:\n{frame}app 1 7.0: 1000000000 offcpu-time:\n{frame}"
+    (box / "wait.txt").write_text(text)
+    threads = json.loads(export(box, "twice.json", "wait.txt", "wait.txt").read_text())["threads"]
+    assert threads[0]["samples"]["time"] == [0, 1000, 2000, 3000]
+
+
 def test_a_descriptor_that_leads_to_a_file_is_written_not_replaced(box, stacks):
     (box / "log").write_text("earlier 1\n")
     box.run("sh", "-c", '"$0" export --format folded -o /dev/fd/3 3>>log', HOTLINE)
