@@ -59,6 +59,12 @@ def test_fail_above(box):
     box.hotline("diff", "--fail-above", 0, after, before)
 
 
+def test_a_filter_that_leaves_nothing_does_not_pass_for_no_change(box):
+    before, after = write(box, "a", {"x": 1000}), write(box, "b", {"x": 3000})
+    result = box.hotline("diff", "--fail-above", 5, "--symbols", "misspelt", before, after, status=1)
+    assert "no samples pass the filters" in result.stderr
+
+
 def test_growth_spread_thinly_fails_too(box):
     before, after = (write(box, str(weight), {f"f{n}": weight for n in range(500)}) for weight in (10, 14))
     assert blamed(diff(box, before, after)) == []

@@ -180,6 +180,8 @@ struct hl_error *hl_diff_create(const struct hl_diff_run *runs, size_t run_count
 		runs_by_side[runs[i].side]++;
 		HL_TRY(count_run(&counting, &runs[i]));
 	}
+	if (!counting.accounts.count)
+		return hl_error_new(HL_NOT_FOUND, "no samples pass the filters");
 	/* Each function's self and total cost, and the whole. */
 	uint32_t comparisons = 2 * (uint32_t)counting.accounts.count + 1;
 	diff->noise = hl_noise_model(runs_by_side, comparisons, options.assumed_run_noise);
