@@ -11,9 +11,10 @@ set_target_properties(hotline_core hotline_api PROPERTIES POSITION_INDEPENDENT_C
 set(version_script ${PROJECT_SOURCE_DIR}/src/api/libhotline.map)
 add_library(hotline_shared SHARED $<TARGET_OBJECTS:hotline_api>)
 target_link_libraries(hotline_shared PRIVATE hotline_core)
-target_link_options(hotline_shared PRIVATE -Wl,--version-script=${version_script}
-  # clang leaves a sanitizer's runtime for the program to bring.
-  $<$<NOT:$<BOOL:${HOTLINE_SANITIZE}>>:-Wl,--no-undefined>)
+target_link_options(hotline_shared PRIVATE -Wl,--version-script=${version_script})
+if(NOT HOTLINE_SANITIZE) # clang leaves a sanitizer's runtime for the program to bring
+  target_link_options(hotline_shared PRIVATE -Wl,--no-undefined)
+endif()
 set_target_properties(hotline_shared PROPERTIES
   EXPORT_NAME hotline SOVERSION 1 VERSION 1.0.0 LINK_DEPENDS ${version_script})
 
