@@ -24,6 +24,7 @@ struct subject_facts {
 struct id_owner {
 	struct hl_mapping *mapping;
 	bool has_several_paths;
+	uint32_t entries; /* each may give this ID to mappings that had none */
 };
 
 struct hl_catalog {
@@ -161,6 +162,9 @@ static struct hl_error *add_file(struct hl_catalog *catalog, const struct hl_rec
 	HL_TRY(hl_catalog_mapping(catalog, &record, &mapping));
 	if (mapping.kind == HL_IMAGE_KERNEL && file->cpu_mode == PERF_RECORD_MISC_KERNEL)
 		catalog->kernel_path = mapping.record.path;
+	struct id_owner *owner = owner_of(catalog, &file->build_id);
+	HL_TRY_ALLOC(owner);
+	owner->entries++;
 	if (catalog->is_live && mapping.kind == HL_IMAGE_FILE)
 		return NULL;
 
@@ -330,7 +334,7 @@ static bool has_id(void *context, const struct hl_mapping *mapping)
 	return hl_build_id_matches(&spec.build_id, search->id);
 }
 
-struct hl_error *hl_catalog_mapping_by_id(struct hl_catalog *catalog, const struct hl_space *space,
+struct hl_error *hl_catalog_mapping_by_id(struct hl_catalog *catalog, struct hl_space *space,
 					  const struct hl_build_id *id, struct hl_mapping **out)
 {
 	struct id_owner *owner = owner_of(catalog, id);
@@ -341,7 +345,9 @@ struct hl_error *hl_catalog_mapping_by_id(struct hl_catalog *catalog, const stru
 	}
 	/* A module's own mapping also says where it was loaded, which its names in kallsyms need. */
 	bool must_search = owner->has_several_paths || owner->mapping->kind == HL_IMAGE_MODULE;
-	*out = must_search ? hl_space_search(space, has_id, &(struct id_search){ catalog, id }) : NULL;
+	struct hl_space_question question = { has_id, &(struct id_search){ catalog, id },
+					      (uint32_t)(owner - catalog->owners.items), owner->entries };
+	HL_TRY(hl_space_search(must_search ? space : NULL, &question, out));
 	if (!*out)
 		*out = owner->mapping;
 	return NULL;

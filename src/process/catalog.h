@@ -36,5 +36,5 @@ struct hl_error *hl_catalog_find_jitdump(struct hl_catalog *catalog, const struc
 					 struct hl_jitdump **out) HL_MUST_USE;
 /* A file of that ID which `space` maps, or else any that the recording names, or else one with no path.
  * The result belongs to the catalog or the space, and its image may not be set yet. */
-struct hl_error *hl_catalog_mapping_by_id(struct hl_catalog *catalog, const struct hl_space *space,
+struct hl_error *hl_catalog_mapping_by_id(struct hl_catalog *catalog, struct hl_space *space,
 					  const struct hl_build_id *id, struct hl_mapping **out) HL_MUST_USE;

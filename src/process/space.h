@@ -21,8 +21,7 @@ static inline struct hl_file_off hl_mapping_offset(const struct hl_mapping *mapp
 
 struct hl_space;
 
-/* Another handle on the same contents, which are copied only when a holder changes them. Most forks go
- * on to exec, and so never pay for a copy. */
+/* Another handle on the same contents. A change through one handle does not show through the others. */
 struct hl_space *hl_space_share(struct hl_space *space);
 void hl_space_release(struct hl_space *space);
 
@@ -32,11 +31,21 @@ struct hl_error *hl_space_map(struct hl_space **space, const struct hl_mapping *
 	HL_MUST_USE;
 struct hl_error *hl_space_unmap(struct hl_space **space, struct hl_addr start, uint64_t size) HL_MUST_USE;
 
-/* These return NULL if there is none. The result lasts until the space changes. */
+/* NULL if there is none. The result lasts until the space changes. */
 struct hl_mapping *hl_space_find(struct hl_space *space, struct hl_addr address);
-struct hl_mapping *hl_space_search(const struct hl_space *space,
-				   bool (*matches)(void *context, const struct hl_mapping *mapping),
-				   void *context);
+
+/* For one subject and edition, a mapping that did not match must not come to. */
+struct hl_space_question {
+	bool (*matches)(void *context, const struct hl_mapping *mapping);
+	void *context;
+	uint32_t subject, edition;
+};
+
+/* The lowest mapping that matches, as hl_space_find() gives it. Asking again costs only as much as the space
+ * has changed. */
+struct hl_error *hl_space_search(struct hl_space *space, const struct hl_space_question *question,
+				 struct hl_mapping **out) HL_MUST_USE;
+
+typedef void hl_space_visitor(void *context, const struct hl_mapping *part);
 /* Visits, in address order, each part of a mapping that nothing has covered, as a mapping of its own. */
-void hl_space_each(const struct hl_space *space, void (*visit)(void *context, const struct hl_mapping *part),
-		   void *context);
+void hl_space_each(const struct hl_space *space, hl_space_visitor *visit, void *context);
