@@ -4,13 +4,23 @@
  * leaf; and the ranges that hold an address are the members on the path from its leaf to the root, where
  * each node lists them in time order.
  *
- * Node 1 is the root, node n has the children 2n and 2n + 1, and piece p is node `pieces + p`. */
+ * Node 1 is the root, node n has the children 2n and 2n + 1, and piece p is node `pieces + p`.
+ *
+ * A live file keeps growing, and rebuilding one index each time would be quadratic too. So there are
+ * several, each less than half as large as the one before, and new ranges take in only the smallest. */
 #include "binary/jit/ranges.h"
 
 #include "binary/sort.h"
 
-/* A live file grows by a few ranges at a time. So many are scanned before the index is rebuilt. */
-enum { MAX_UNINDEXED = 512 };
+/* So many new ranges are scanned before they are indexed. */
+enum { MAX_UNINDEXED = 64 };
+
+struct hl_range_index {
+	uint32_t first; /* of its ranges */
+	HL_VEC(uint64_t) bounds;
+	HL_VEC(uint32_t) node_ends, members;
+	HL_VEC(bool) node_is_mixed;
+};
 
 struct hl_error *hl_code_ranges_add(struct hl_code_ranges *ranges, struct hl_code_range range)
 {
@@ -21,37 +31,45 @@ struct hl_error *hl_code_ranges_add(struct hl_code_ranges *ranges, struct hl_cod
 	return NULL;
 }
 
-void hl_code_ranges_deinit(struct hl_code_ranges *ranges)
+static void drop_last_index(struct hl_code_ranges *ranges)
 {
-	hl_vec_deinit(&ranges->all);
-	hl_vec_deinit(&ranges->bounds);
-	hl_vec_deinit(&ranges->node_ends);
-	hl_vec_deinit(&ranges->members);
-	hl_vec_deinit(&ranges->node_is_mixed);
+	struct hl_range_index *index = &ranges->indexes.items[--ranges->indexes.count];
+	ranges->indexed = index->first;
+	hl_vec_deinit(&index->bounds);
+	hl_vec_deinit(&index->node_ends);
+	hl_vec_deinit(&index->members);
+	hl_vec_deinit(&index->node_is_mixed);
 }
 
-static size_t count_bounds_at_most(const struct hl_code_ranges *ranges, uint64_t address)
+void hl_code_ranges_deinit(struct hl_code_ranges *ranges)
+{
+	while (ranges->indexes.count)
+		drop_last_index(ranges);
+	hl_vec_deinit(&ranges->indexes);
+	hl_vec_deinit(&ranges->all);
+}
+
+static size_t count_bounds_at_most(const struct hl_range_index *index, uint64_t address)
 {
 	const struct {
 		uint64_t address;
-	} *bounds = (const void *)ranges->bounds.items;
-	return hl_count_at_most(bounds, ranges->bounds.count, address, address);
+	} *bounds = (const void *)index->bounds.items;
+	return hl_count_at_most(bounds, index->bounds.count, address, address);
 }
 
-static bool collect_bounds(struct hl_code_ranges *ranges)
+static bool collect_bounds(const struct hl_code_ranges *ranges, struct hl_range_index *index)
 {
-	ranges->bounds.count = 0;
-	hl_vec_foreach (range, &ranges->all)
-		if (!hl_vec_push(&ranges->bounds, range->start) ||
-		    !hl_vec_push(&ranges->bounds, range->start + range->size))
+	for (size_t i = index->first; i < ranges->all.count; i++)
+		if (!hl_vec_push(&index->bounds, ranges->all.items[i].start) ||
+		    !hl_vec_push(&index->bounds, ranges->all.items[i].start + ranges->all.items[i].size))
 			return false;
-	if (!hl_vec_sort_by_address(&ranges->bounds))
+	if (!hl_vec_sort_by_address(&index->bounds))
 		return false;
 	size_t distinct = 0;
-	hl_vec_foreach (bound, &ranges->bounds)
-		if (!distinct || *bound != ranges->bounds.items[distinct - 1])
-			ranges->bounds.items[distinct++] = *bound;
-	ranges->bounds.count = distinct;
+	hl_vec_foreach (bound, &index->bounds)
+		if (!distinct || *bound != index->bounds.items[distinct - 1])
+			index->bounds.items[distinct++] = *bound;
+	index->bounds.count = distinct;
 	return true;
 }
 
@@ -64,46 +82,58 @@ struct memberships {
 	HL_VEC(struct membership) all;
 };
 
-static bool add_memberships(const struct hl_code_ranges *ranges, uint32_t index, struct memberships *list)
+static bool add_memberships(const struct hl_range_index *index, const struct hl_code_range *range,
+			    uint32_t number, struct memberships *list)
 {
-	const struct hl_code_range *range = &ranges->all.items[index];
-	size_t pieces = ranges->bounds.count;
-	size_t low = pieces + count_bounds_at_most(ranges, range->start) - 1;
-	size_t high = pieces + count_bounds_at_most(ranges, range->start + range->size) - 1;
+	size_t pieces = index->bounds.count;
+	size_t low = pieces + count_bounds_at_most(index, range->start) - 1;
+	size_t high = pieces + count_bounds_at_most(index, range->start + range->size) - 1;
 	for (; low < high; low = (low + 1) / 2, high /= 2)
-		if ((low % 2 && !hl_vec_push(&list->all, (struct membership){ low, index })) ||
-		    (high % 2 && !hl_vec_push(&list->all, (struct membership){ high - 1, index })))
+		if ((low % 2 && !hl_vec_push(&list->all, (struct membership){ low, number })) ||
+		    (high % 2 && !hl_vec_push(&list->all, (struct membership){ high - 1, number })))
 			return false;
 	return true;
 }
 
-struct hl_error *hl_code_ranges_index(struct hl_code_ranges *ranges)
+static struct hl_error *build_index(const struct hl_code_ranges *ranges, struct hl_range_index *index)
 {
-	if (ranges->all.count - ranges->indexed <= (ranges->indexed ? MAX_UNINDEXED : 0))
-		return NULL;
-	ranges->indexed = ranges->node_ends.count = ranges->node_is_mixed.count = ranges->members.count = 0;
-	HL_TRY_ALLOC(collect_bounds(ranges));
+	HL_TRY_ALLOC(collect_bounds(ranges, index));
 	HL_AUTO_VEC struct memberships list = { 0 };
-	for (uint32_t i = 0; i < ranges->all.count; i++)
-		HL_TRY_ALLOC(add_memberships(ranges, i, &list));
-	size_t nodes = 2 * ranges->bounds.count;
-	HL_TRY_ALLOC(hl_vec_sort_by_address(&list.all) && hl_vec_reserve(&ranges->members, list.all.count) &&
-		     hl_vec_resize(&ranges->node_ends, nodes) &&
-		     hl_vec_resize(&ranges->node_is_mixed, nodes));
+	for (uint32_t i = index->first; i < ranges->all.count; i++)
+		HL_TRY_ALLOC(add_memberships(index, &ranges->all.items[i], i, &list));
+	size_t nodes = 2 * index->bounds.count;
+	HL_TRY_ALLOC(hl_vec_sort_by_address(&list.all) && hl_vec_reserve(&index->members, list.all.count) &&
+		     hl_vec_resize(&index->node_ends, nodes) && hl_vec_resize(&index->node_is_mixed, nodes));
 
 	for (size_t node = 1, next = 0; node < nodes; node++) {
 		for (size_t first = next; next < list.all.count && list.all.items[next].node == node;
 		     next++) {
-			uint32_t member = ranges->members.items[next] = list.all.items[next].range;
-			ranges->node_is_mixed.items[node] |=
+			uint32_t member = index->members.items[next] = list.all.items[next].range;
+			index->node_is_mixed.items[node] |=
 				ranges->all.items[member].identity !=
-				ranges->all.items[ranges->members.items[first]].identity;
+				ranges->all.items[index->members.items[first]].identity;
 		}
-		ranges->node_ends.items[node] = (uint32_t)next;
+		index->node_ends.items[node] = (uint32_t)next;
 	}
-	ranges->members.count = list.all.count;
-	ranges->indexed = ranges->all.count;
+	index->members.count = list.all.count;
 	return NULL;
+}
+
+struct hl_error *hl_code_ranges_index(struct hl_code_ranges *ranges)
+{
+	size_t count = ranges->all.count;
+	if (count - ranges->indexed <= (ranges->indexed ? MAX_UNINDEXED : 0))
+		return NULL;
+	while (ranges->indexes.count &&
+	       ranges->indexed - hl_vec_last(&ranges->indexes).first <= 2 * (count - ranges->indexed))
+		drop_last_index(ranges);
+	HL_TRY_ALLOC(hl_vec_push(&ranges->indexes, (struct hl_range_index){ (uint32_t)ranges->indexed }));
+	struct hl_error *error = build_index(ranges, &hl_vec_last(&ranges->indexes));
+	if (error)
+		drop_last_index(ranges);
+	else
+		ranges->indexed = count;
+	return error;
 }
 
 /* The state of one lookup. */
@@ -120,27 +150,30 @@ static void consider(struct tally *tally, const struct hl_code_range *range, uin
 		tally->best = range;
 }
 
-static void consider_node(const struct hl_code_ranges *ranges, size_t node, uint64_t time,
-			  struct tally *tally)
+static void consider_node(const struct hl_code_ranges *ranges, const struct hl_range_index *index,
+			  size_t node, uint64_t time, struct tally *tally)
 {
-	size_t low = ranges->node_ends.items[node - 1], high = ranges->node_ends.items[node];
+	size_t low = index->node_ends.items[node - 1], high = index->node_ends.items[node];
 	if (low == high)
 		return;
 	while (high - low > 1) {
 		size_t middle = low + (high - low) / 2;
-		*(ranges->all.items[ranges->members.items[middle]].time <= time ? &low : &high) = middle;
+		*(ranges->all.items[index->members.items[middle]].time <= time ? &low : &high) = middle;
 	}
-	consider(tally, &ranges->all.items[ranges->members.items[low]], time);
-	tally->is_shared |= ranges->node_is_mixed.items[node];
+	consider(tally, &ranges->all.items[index->members.items[low]], time);
+	tally->is_shared |= index->node_is_mixed.items[node];
 }
 
 bool hl_code_ranges_find(const struct hl_code_ranges *ranges, uint64_t address, uint64_t time,
 			 struct hl_code_match *out)
 {
 	struct tally tally = { 0 };
-	size_t bounds_before = ranges->indexed ? count_bounds_at_most(ranges, address) : 0;
-	for (size_t node = bounds_before ? ranges->bounds.count + bounds_before - 1 : 0; node; node /= 2)
-		consider_node(ranges, node, time, &tally);
+	hl_vec_foreach (index, &ranges->indexes) {
+		size_t bounds_before = count_bounds_at_most(index, address);
+		for (size_t node = bounds_before ? index->bounds.count + bounds_before - 1 : 0; node;
+		     node /= 2)
+			consider_node(ranges, index, node, time, &tally);
+	}
 	for (size_t i = ranges->indexed; i < ranges->all.count; i++)
 		if (address - ranges->all.items[i].start < ranges->all.items[i].size)
 			consider(&tally, &ranges->all.items[i], time);

@@ -15,11 +15,9 @@ struct hl_code_range {
 struct hl_code_ranges {
 	HL_VEC(struct hl_code_range) all; /* in the order added */
 
-	/* private: an index of the first `indexed` */
+	/* private: indexes of the first `indexed`, each for the ranges after the last one's */
 	size_t indexed;
-	HL_VEC(uint64_t) bounds;
-	HL_VEC(uint32_t) node_ends, members;
-	HL_VEC(bool) node_is_mixed;
+	HL_VEC(struct hl_range_index) indexes;
 };
 
 struct hl_error *hl_code_ranges_add(struct hl_code_ranges *ranges, struct hl_code_range range) HL_MUST_USE;
