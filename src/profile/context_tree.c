@@ -47,8 +47,9 @@ uint32_t hl_context_add(struct hl_context_tree *tree, uint32_t parent, uint32_t 
 struct walk {
 	struct hl_context_tree *tree;
 	struct hl_table *table;
-	const uint32_t *heights; /* by node: the most nodes below it */
-	uint32_t *open;		 /* by row: its innermost node on the way to the current one */
+	const uint32_t *heights; /* by new node: the most nodes below it */
+	uint32_t *open;		 /* by new row: its innermost node on the way to the current one */
+	size_t first_row;
 	uint32_t column, depth;
 };
 
@@ -58,8 +59,8 @@ static void enter(struct walk *walk, uint32_t index)
 	if (node->row == HL_NO_ID)
 		return;
 	struct hl_row *row = walk->table->rows.items[node->row];
-	node->enclosing = walk->open[node->row];
-	walk->open[node->row] = index;
+	node->enclosing = walk->open[node->row - walk->first_row];
+	walk->open[node->row - walk->first_row] = index;
 	if (node->enclosing == HL_NO_ID)
 		hl_weight_add(&row->costs[walk->column].total, node->total);
 	if (walk->column)
@@ -68,9 +69,10 @@ static void enter(struct walk *walk, uint32_t index)
 	node->next_in_row = walk->tree->first_in_row.items[node->row];
 	walk->tree->first_in_row.items[node->row] = index;
 	/* The most calls in any stack of the row's call tree. */
-	uint32_t depth = node->label == HL_NO_ID		? walk->depth - 1
-			 : walk->table->options.innermost_first ? walk->depth
-								: walk->heights[index];
+	uint32_t depth = node->label == HL_NO_ID ? walk->depth - 1
+			 : walk->table->options.innermost_first
+				 ? walk->depth
+				 : walk->heights[index - walk->tree->finished_nodes];
 	row->depth = HL_MAX(row->depth, depth);
 }
 
@@ -89,7 +91,7 @@ static void visit_all_under(struct walk *walk, uint32_t root)
 			if (at == root)
 				return;
 			if (nodes[at].row != HL_NO_ID)
-				walk->open[nodes[at].row] = nodes[at].enclosing;
+				walk->open[nodes[at].row - walk->first_row] = nodes[at].enclosing;
 			if (nodes[at].next_sibling != HL_NO_ID)
 				break;
 		}
@@ -97,27 +99,47 @@ static void visit_all_under(struct walk *walk, uint32_t root)
 	}
 }
 
-struct hl_error *hl_context_tree_finish(struct hl_context_tree *tree, struct hl_table *table)
+static void sum_upwards(struct hl_context_tree *tree, uint32_t *heights)
 {
-	hl_map_deinit(&tree->later_children);
-	size_t row_count = table->rows.count;
-	HL_AUTO_VEC HL_VEC(uint32_t) heights = { 0 };
-	HL_AUTO_VEC HL_VEC(uint32_t) open = { 0 };
-	HL_TRY_ALLOC(hl_vec_resize(&heights, tree->nodes.count) && hl_vec_resize(&open, row_count) &&
-		     hl_vec_resize(&tree->first_in_row, row_count));
-	for (size_t row = 0; row < row_count; row++)
-		open.items[row] = tree->first_in_row.items[row] = HL_NO_ID;
-
-	for (size_t index = tree->nodes.count; index--;) {
+	size_t first = tree->finished_nodes;
+	for (size_t index = tree->nodes.count; index-- > first;) {
 		const struct hl_context *node = &tree->nodes.items[index];
 		if (node->parent == HL_NO_ID)
 			continue;
 		hl_weight_add(&tree->nodes.items[node->parent].total, node->total);
-		heights.items[node->parent] = HL_MAX(heights.items[node->parent], heights.items[index] + 1);
+		heights[node->parent - first] =
+			HL_MAX(heights[node->parent - first], heights[index - first] + 1);
 	}
-	hl_vec_foreach (root, &tree->roots)
-		visit_all_under(&(struct walk){ tree, table, heights.items, open.items, root->column },
-				root->node);
+}
+
+struct hl_error *hl_context_tree_finish(struct hl_context_tree *tree, struct hl_table *table, bool keep)
+{
+	hl_map_deinit(&tree->later_children);
+	size_t first_row = tree->first_in_row.count, row_count = table->rows.count;
+	HL_AUTO_VEC HL_VEC(uint32_t) heights = { 0 };
+	HL_AUTO_VEC HL_VEC(uint32_t) open = { 0 };
+	HL_TRY_ALLOC(hl_vec_resize(&heights, tree->nodes.count - tree->finished_nodes) &&
+		     hl_vec_resize(&open, row_count - first_row) &&
+		     hl_vec_resize(&tree->first_in_row, row_count));
+	for (size_t row = first_row; row < row_count; row++)
+		open.items[row - first_row] = tree->first_in_row.items[row] = HL_NO_ID;
+
+	sum_upwards(tree, heights.items);
+	for (size_t i = tree->finished_roots; i < tree->roots.count; i++) {
+		const struct hl_context_root *root = &tree->roots.items[i];
+		visit_all_under(
+			&(struct walk){ tree, table, heights.items, open.items, first_row, root->column },
+			root->node);
+	}
+	if (keep) {
+		tree->finished_nodes = tree->nodes.count;
+		tree->finished_roots = tree->roots.count;
+		return NULL;
+	}
+	tree->nodes.count = tree->finished_nodes;
+	tree->roots.count = tree->finished_roots;
+	for (size_t row = first_row; row < row_count; row++)
+		tree->first_in_row.items[row] = HL_NO_ID;
 	return NULL;
 }
 

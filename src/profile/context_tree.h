@@ -31,6 +31,7 @@ struct hl_context_tree {
 	HL_VEC(const struct hl_place *) labels;
 	HL_VEC(uint32_t) first_in_row;
 	HL_MAP(uint32_t) later_children; /* (parent, step) to node; most nodes have only a first child */
+	size_t finished_nodes, finished_roots;
 };
 
 struct hl_error *hl_context_add_root(struct hl_context_tree *tree, uint32_t column, uint32_t *node)
@@ -49,7 +50,10 @@ static inline uint32_t hl_context_find(const struct hl_context_tree *tree, uint3
 	return later ? *later : HL_NO_ID;
 }
 
-/* Call once every ending has its weight. Gives the other nodes theirs, and gives each of the table's
- * rows, which must still be in the order of their ids, its total and its depth. */
-struct hl_error *hl_context_tree_finish(struct hl_context_tree *tree, struct hl_table *table) HL_MUST_USE;
+/* Call once the endings under the newest roots have their weights; no more may be added under those roots or
+ * to their rows. Gives the other nodes their weights, and gives each new row of the table, whose rows must
+ * still be in the order of their ids, its total and its depth. Unless `keep`, those rows then lose their
+ * nodes. */
+struct hl_error *hl_context_tree_finish(struct hl_context_tree *tree, struct hl_table *table, bool keep)
+	HL_MUST_USE;
 void hl_context_tree_deinit(struct hl_context_tree *tree);

@@ -205,12 +205,20 @@ static struct hl_error *count_only_code(struct counting *counting, const struct 
 	return NULL;
 }
 
-static struct hl_error *count_tally(struct counting *counting, const struct hl_tally *tally, uint32_t column)
+/* `*context` is HL_NO_ID for a tally that the table leaves out. */
+static inline struct hl_error *place_tally(struct counting *counting, const struct hl_tally *tally,
+					   uint32_t *context, uint32_t *column)
 {
-	uint32_t context;
-	HL_TRY(hl_row_keys_context(&counting->keys, tally, 0, &context));
-	if (context == HL_NO_ID)
-		return NULL;
+	*context = HL_NO_ID;
+	*column = hl_section_column(counting->section, tally->event);
+	return *column != HL_NO_ID && tally->weight.samples
+		       ? hl_row_keys_context(&counting->keys, tally, 0, context)
+		       : NULL;
+}
+
+static struct hl_error *count_tally(struct counting *counting, const struct hl_tally *tally, uint32_t context,
+				    uint32_t column)
+{
 	struct step ending;
 	HL_TRY(find_ending(counting, hl_profile_stack(counting->keys.profile, tally->stack).frames[0],
 			   &ending));
@@ -222,6 +230,80 @@ static struct hl_error *count_tally(struct counting *counting, const struct hl_t
 	if (counting->table->contexts)
 		return add_stack(counting, tally, context, column, &ending);
 	hl_weight_add(&row->costs[column].total, tally->weight);
+	return NULL;
+}
+
+static struct hl_error *count_in_order(struct counting *counting)
+{
+	hl_vec_foreach (tally, &counting->keys.profile->tallies) {
+		uint32_t context, column;
+		HL_TRY(place_tally(counting, tally, &context, &column));
+		if (context != HL_NO_ID)
+			HL_TRY(count_tally(counting, tally, context, column));
+	}
+	return NULL;
+}
+
+/* The tallies of one context, as a list in their own order. */
+struct group {
+	uint32_t first, last, count;
+	uint64_t period; /* in the first column */
+};
+
+struct groups {
+	HL_VEC(struct group) by_context;
+	HL_VEC(uint32_t) next; /* by tally */
+	uint64_t period;
+};
+
+static void groups_deinit(struct groups *groups)
+{
+	hl_vec_deinit(&groups->by_context);
+	hl_vec_deinit(&groups->next);
+}
+
+static struct hl_error *group_tallies(struct counting *counting, struct groups *groups)
+{
+	const struct hl_profile *profile = counting->keys.profile;
+	HL_TRY_ALLOC(hl_vec_reserve(&groups->next, profile->tallies.count));
+	for (uint32_t index = 0; index < profile->tallies.count; index++) {
+		const struct hl_tally *tally = &profile->tallies.items[index];
+		uint32_t context, column;
+		HL_TRY(place_tally(counting, tally, &context, &column));
+		if (context == HL_NO_ID)
+			continue;
+		if (context >= groups->by_context.count)
+			HL_TRY_ALLOC(hl_vec_resize(&groups->by_context, (size_t)context + 1));
+		struct group *group = &groups->by_context.items[context];
+		*(group->count++ ? &groups->next.items[group->last] : &group->first) = index;
+		group->last = index;
+		group->period += column ? 0 : tally->weight.period;
+		groups->period += column ? 0 : tally->weight.period;
+	}
+	return NULL;
+}
+
+/* Contexts share no rows and no nodes, so each is finished before the next begins. Thousands of small
+ * processes then take the memory of one tree. */
+static struct hl_error *count_by_context(struct counting *counting)
+{
+	struct hl_table *table = counting->table;
+	HL_CLEANUP(groups_deinit) struct groups groups = { 0 };
+	HL_TRY(group_tallies(counting, &groups));
+	uint64_t min_period = hl_share_of(groups.period, table->options.min_tree_share);
+	for (uint32_t context = 0; context < groups.by_context.count; context++) {
+		const struct group *group = &groups.by_context.items[context];
+		for (uint32_t done = 0, index = 0; done < group->count; done++) {
+			index = done ? groups.next.items[index] : group->first;
+			const struct hl_tally *tally = &counting->keys.profile->tallies.items[index];
+			HL_TRY(count_tally(counting, tally, context,
+					   hl_section_column(counting->section, tally->event)));
+		}
+		HL_TRY(hl_context_tree_finish(table->contexts, table,
+					      table->options.trees && group->period >= min_period));
+		hl_map_deinit(&counting->rows);
+		hl_map_deinit(&counting->roots);
+	}
 	return NULL;
 }
 
@@ -239,13 +321,7 @@ static struct hl_error *count_samples(struct counting *counting)
 		HL_TRY_ALLOC(table->contexts = hl_arena_new(&table->arena, struct hl_context_tree));
 	}
 	HL_TRY_ALLOC(hl_vec_resize(&counting->frames, table->frames->by_id.count));
-
-	hl_vec_foreach (tally, &profile->tallies) {
-		uint32_t column = hl_section_column(counting->section, tally->event);
-		if (column != HL_NO_ID && tally->weight.samples)
-			HL_TRY(count_tally(counting, tally, column));
-	}
-	return table->contexts ? hl_context_tree_finish(table->contexts, table) : NULL;
+	return table->contexts ? count_by_context(counting) : count_in_order(counting);
 }
 
 static struct hl_error *count_branch(struct counting *counting, const struct hl_branch_key *branch,

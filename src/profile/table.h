@@ -15,6 +15,8 @@ struct hl_table_options {
 	struct hl_sort_keys keys;
 	bool children; /* give callers rows too, and order the rows by their totals */
 	bool trees;    /* keep what profile/call_tree.h needs */
+	/* Rows with less than this share (0 to 1) of the first column may be left with empty trees. */
+	double min_tree_share;
 	enum hl_call_identity calls;
 	bool innermost_first; /* stacks are read from the leaf: decides ties, and which parent matches */
 

@@ -71,6 +71,7 @@ static struct hl_error *print_section(const struct hl_report_counts *counts, con
 	const struct hl_report_settings *settings = counts->settings;
 	struct hl_table_options options = hl_report_table_options(counts, section);
 	struct hl_report_style style = settings->table.style;
+	options.min_tree_share = hl_graph_min_row_share(&style.graph);
 	HL_OWNED(hl_table) *table = NULL;
 	HL_TRY(hl_table_create(counts->profile, counts->analysis->names, section, &options, &table));
 	hl_console_page(&counts->analysis->cli->console);

@@ -278,19 +278,21 @@ static struct hl_error *print_stacks(struct hl_graph_printer *printer, uint64_t 
 	return NULL;
 }
 
+double hl_graph_min_row_share(const struct hl_graph_style *style)
+{
+	return style->layout == HL_GRAPH_FRACTAL ? 0 : style->min_percent / 100;
+}
+
 struct hl_error *hl_graph_print(struct hl_graph_printer *printer, const struct hl_row *row,
 				struct hl_out *out)
 {
 	const struct hl_table *table = printer->table;
-	double min_share = printer->style->min_percent / 100;
 	struct hl_tree_options options = {
 		.shape = table->options.innermost_first ? HL_TREE_BOTTOM_UP : HL_TREE_TOP_DOWN,
 		.self_only = !table->options.children,
+		.min_period = hl_share_of(table->totals[0].period, hl_graph_min_row_share(printer->style)),
+		.min_share = is_fractal(printer) ? printer->style->min_percent / 100 : 0,
 	};
-	if (is_fractal(printer))
-		options.min_share = min_share;
-	else
-		options.min_period = hl_share_of(table->totals[0].period, min_share);
 	if (row->costs[0].total.period < options.min_period)
 		return NULL;
 

@@ -22,6 +22,9 @@ struct hl_graph_style {
 	const struct hl_branch_history *history; /* if set, what it knows follows each name */
 };
 
+/* A row with less than this share (0 to 1) of the whole gets no graph. */
+double hl_graph_min_row_share(const struct hl_graph_style *style);
+
 struct hl_graph_printer;
 
 /* `table` must have been made with `trees`. It and `style` must outlive the printer. */
