@@ -4,6 +4,7 @@
 #include "cli/heap.h"
 #include "import/import.h"
 #include "perfdata/reader.h"
+#include "record/kernel.h"
 
 struct hl_error *hl_analysis_create(struct hl_cli *cli, const struct hl_analysis_settings *settings,
 				    struct hl_analysis **out)
@@ -189,6 +190,8 @@ struct hl_error *hl_analysis_read(struct hl_analysis *analysis, const char *path
 	if (import)
 		return read_import(&reading, import);
 
+	/* Each JIT map and each binary with DWARF stays open, and a recording may name thousands. */
+	hl_raise_file_limit();
 	HL_OWNED(hl_reader) *reader = NULL;
 	HL_OWNED(hl_stream) *stream = NULL;
 	HL_TRY(hl_reader_open(path, options.notifier, &reader));
