@@ -56,7 +56,7 @@ struct hl_thread *hl_tasks_thread(struct hl_tasks *tasks, uint32_t pid, uint32_t
 {
 	struct hl_thread **slot = hl_map_insert(&tasks->threads, tid);
 	if (HL_UNLIKELY(slot && !*slot) && (*slot = calloc(1, sizeof **slot)))
-		**slot = (struct hl_thread){ .tid = tid };
+		**slot = (struct hl_thread){ .tid = tid, .serial = ++tasks->last_serial };
 	struct hl_thread *thread = slot ? *slot : NULL;
 	/* A thread that is nearly gone has lost its pid. */
 	if (!thread || (thread->process && (thread->process->pid == pid || pid == UINT32_MAX)))

@@ -20,6 +20,7 @@ struct hl_process {
 
 struct hl_thread {
 	uint32_t tid;
+	uint32_t serial; /* tells it from other threads that have had its tid */
 	struct hl_process *process;
 	const char *comm;	 /* NULL until hl_tasks_comm() or a record names it */
 	const char **first_comm; /* while `comm` is made up: where its first real name goes */
@@ -33,7 +34,7 @@ struct hl_tasks {
 	HL_MAP(struct hl_thread *) threads;
 	HL_MAP(struct hl_process *) processes;
 	struct hl_interner comms;
-	uint32_t last_version;
+	uint32_t last_version, last_serial;
 	uint64_t exit_count;
 	uint32_t dead_tids[HL_DEAD_THREADS_KEPT];
 };

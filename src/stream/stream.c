@@ -84,7 +84,7 @@ static struct hl_thread *enter_thread(struct hl_stream *stream, const struct hl_
 }
 
 /* Each counter in a sample is a hit of its own, weighing as much as it has grown. */
-static struct hl_error *split_by_counter(struct hl_stream *stream)
+static struct hl_error *split_by_counter(struct hl_stream *stream, const struct hl_thread *thread)
 {
 	const struct hl_sample *sample = &stream->sample;
 	bool has_ids = sample->event->attr.read_format & PERF_FORMAT_ID;
@@ -97,7 +97,7 @@ static struct hl_error *split_by_counter(struct hl_stream *stream)
 			continue;
 		/* An inherited counter has one ID, but a value in each thread. */
 		uint64_t key = has_ids ? counter->id : hl_pair_key(hit.event->index, sample->cpu);
-		key = hl_hash_u64(key) + (hit.event->attr.inherit ? sample->tid : 0);
+		key = hl_hash_u64(key) + (hit.event->attr.inherit ? thread->serial : 0);
 		uint64_t *latest = hl_map_insert(&stream->counter_values, key);
 		HL_TRY_ALLOC(latest);
 		hit.period = counter->value - *latest;
@@ -149,7 +149,7 @@ static struct hl_error *resolve_sample(struct hl_stream *stream, const struct hl
 	HL_TRY(place_hit(stream, hit));
 
 	stream->item = (struct hl_item){ record, sample, hit, 1 };
-	return sample->counters.count ? split_by_counter(stream) : NULL;
+	return sample->counters.count ? split_by_counter(stream, thread) : NULL;
 }
 
 static struct hl_error *count_losses(struct hl_stream *stream, const struct hl_record *record)
