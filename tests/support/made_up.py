@@ -3,7 +3,7 @@
 import re
 
 from support.environment import need
-from support.perf_bytes import PID, SAMPLE_ID_ALL, Layout, padded
+from support.perf_bytes import SAMPLE_ID_ALL, Layout, padded
 
 BASE = 0x7f0000000000
 KERNEL_MODE, USER_MODE, HAS_BUILD_ID = 1, 2, 1 << 14
@@ -29,7 +29,7 @@ class MadeUp(Layout):
     def map(self, path, start=BASE, size=1 << 28, offset=0, build_id=None, inode=0, mode=USER_MODE):
         identity = (self.pack("B3x20s", min(len(build_id), 20), build_id) if build_id
                     else self.pack("IIQQ", 0, 0, inode, 0))
-        pid = PID if mode == USER_MODE else -1
+        pid = self.pid if mode == USER_MODE else -1
         body = self.pack("iiQQQ", pid, pid, start, size, offset) + identity + self.pack("II", 5, 2)
         return self.add(self.record(10, body + padded(f"{path}\0".encode()) + self.trailer(self.time),
                                     mode | (HAS_BUILD_ID if build_id else 0)))

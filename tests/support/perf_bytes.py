@@ -15,7 +15,9 @@ def padded(data):
 
 
 class Layout:
-    """One cpu-clock event of process PID. `order` is "<" or ">"."""
+    """One cpu-clock event of process `pid`. `order` is "<" or ">"."""
+
+    pid = PID
 
     def __init__(self, order="<", fields=USUAL, flags=(SAMPLE_ID_ALL,)):
         self.order, self.fields, self.flags = order, fields, flags
@@ -37,18 +39,23 @@ class Layout:
         return self.pack("IHH", kind, misc, 8 + len(body)) + body
 
     def trailer(self, time):
-        return self.pack("IIQ", PID, PID, time) if SAMPLE_ID_ALL in self.flags else b""
+        return self.pack("IIQ", self.pid, self.pid, time) if SAMPLE_ID_ALL in self.flags else b""
 
     def comm(self, name, time=0):
-        return self.record(3, self.pack("II", PID, PID) + padded(name.encode() + b"\0") + self.trailer(time))
+        body = self.pack("II", self.pid, self.pid) + padded(name.encode() + b"\0")
+        return self.record(3, body + self.trailer(time))
+
+    def fork(self, parent, time=0):
+        body = self.pack("IIIIQ", self.pid, parent, self.pid, parent, time)
+        return self.record(7, body + self.trailer(time))
 
     def mmap(self, start, size, path, time=0):
-        body = self.pack("IIQQQ", PID, PID, start, size, 0) + padded(f"{path}\0".encode())
+        body = self.pack("IIQQQ", self.pid, self.pid, start, size, 0) + padded(f"{path}\0".encode())
         return self.record(1, body + self.trailer(time), misc=2)
 
     def sample(self, time, ip=0x1000, tail=b"", period=1, misc=2):
         head = self.words(ip) if self.fields & IP else b""
-        return self.record(9, head + self.pack("IIQQ", PID, PID, time, period) + tail, misc)
+        return self.record(9, head + self.pack("IIQQ", self.pid, self.pid, time, period) + tail, misc)
 
     def round(self):
         return self.record(68)
