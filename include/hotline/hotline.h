@@ -222,7 +222,7 @@ struct hotline_location {
 	 * through debuginfod. No other build is ever used. */
 	const char *build_id;
 	size_t flags;	 /* HOTLINE_RETURN_ADDRESS */
-	uint64_t offset; /* in the file */
+	uint64_t offset; /* in the file; for a kernel module, from where it was loaded */
 };
 
 /* The offset is that of a return address. */
@@ -251,7 +251,8 @@ struct hotline_unwinder;
  *	`path` alone		the file is opened at once, and it is an error if that fails
  *	`build_id`		found on first need, as for a location; `path` may say where to look
  *	`contents`		the ELF image of a vDSO, which is copied; it takes no `path` or `build_id`
- *	none of them		code without a file, which is crossed by its frame pointers */
+ *	none of them		code without a file, as from a JIT; it is crossed by its frame pointers, and
+ *named from /tmp/perf-PID.map, where PID is `pid`, as that is when first needed */
 struct hotline_mapping {
 	size_t size;
 	const char *path;
@@ -260,6 +261,7 @@ struct hotline_mapping {
 	uint64_t start, length;
 	uint64_t offset; /* of `start` in the file */
 	uint64_t contents_size;
+	uint64_t pid;
 };
 
 /* A thread at one moment.
@@ -313,8 +315,10 @@ HOTLINE_API void hotline_unwinder_close(struct hotline_unwinder *unwinder);
 struct hotline_command {
 	size_t size;
 	const char *const *argv; /* ends with NULL; argv[0] is looked for on PATH */
-	const char *output;	 /* by default "perf.data"; a file that is there is renamed to OUTPUT.old */
-	size_t frequency;	 /* samples a second; by default 999 */
+	/* By default "perf.data". A file that is there is renamed to OUTPUT.old. "-" is standard output,
+	 * and then the command's own output goes to standard error. */
+	const char *output;
+	size_t frequency; /* samples a second; by default 999 */
 };
 
 struct hotline_outcome {

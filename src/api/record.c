@@ -1,5 +1,6 @@
 #include "api/boundary.h"
 #include "api/recorder_process.h"
+#include "base/text.h"
 
 static struct hl_error *record(const struct hotline_command *command, const struct hotline_options *options,
 			       struct hotline_outcome **outcome)
@@ -16,13 +17,15 @@ static struct hl_error *record(const struct hotline_command *command, const stru
 	HL_AUTO_FREE struct hotline_outcome *ended = malloc(sizeof *ended);
 	HL_TRY_ALLOC(ended);
 	struct hl_notifier notifier = { .warn = settings.warn, .context = settings.warn_context };
+	const char *output = given.output ?: "perf.data";
 	struct hl_recorder_options recording = {
 		.session = { .sampling.frequency = given.frequency,
 			     .command = (char *const *)given.argv,
+			     .command_output_to_stderr = hl_equal(output, "-"),
 			     .keeps_files = true,
 			     .store = settings.store,
 			     .notifier = &notifier },
-		.path = given.output ?: "perf.data",
+		.path = output,
 		.argv = (char *const *)given.argv,
 	};
 	struct hl_recorder_result result = { 0 };

@@ -6,8 +6,6 @@
 #include "process/catalog.h"
 #include "unwind/unwind.h"
 
-#define ANONYMOUS_NAME "[anon]"
-
 enum { MAX_REGISTERS = 64 };
 
 struct hotline_unwinder {
@@ -80,7 +78,7 @@ static struct hl_error *find_image(struct hotline_unwinder *unwinder, const stru
 		return hl_error_new(HL_USAGE, "a mapping has either a file or contents, not both");
 	if (names_file)
 		return hl_context_image(&unwinder->context, mapping->path, mapping->build_id, out);
-	struct hl_image_spec spec = { .kind = HL_IMAGE_OPAQUE, .path = ANONYMOUS_NAME };
+	struct hl_image_spec spec = { .kind = HL_IMAGE_ANONYMOUS, .pid = (uint32_t)mapping->pid };
 	if (mapping->contents)
 		spec = (struct hl_image_spec){ .kind = HL_IMAGE_VDSO,
 					       .path = HL_VDSO_NAME,
@@ -93,7 +91,7 @@ static struct hl_error *map(struct hotline_unwinder *unwinder, const struct hotl
 {
 	HL_REQUIRE(unwinder);
 	struct hotline_mapping given;
-	HL_TRY(HL_COPY_SIZED(mapping, contents_size, &given));
+	HL_TRY(HL_COPY_SIZED(mapping, pid, &given));
 	HL_TRY(check_range(given.start, given.length));
 	struct hl_image *image = NULL;
 	HL_TRY(find_image(unwinder, &given, &image));
@@ -101,7 +99,7 @@ static struct hl_error *map(struct hotline_unwinder *unwinder, const struct hotl
 	struct hl_mapping added = {
 		.record = { .start = given.start,
 			    .size = given.length,
-			    .page_offset = info->kind == HL_IMAGE_OPAQUE ? given.start : given.offset,
+			    .page_offset = info->kind == HL_IMAGE_ANONYMOUS ? given.start : given.offset,
 			    .path = info->path,
 			    .is_executable = true },
 		.kind = info->kind,
