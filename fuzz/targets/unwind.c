@@ -94,8 +94,8 @@ void fuzz_one(struct hl_bytes input)
 	};
 	struct hl_unwind_tables *tables = hl_image_unwind_tables(image);
 	for (size_t i = 0; tables && i < thread.code.count; i++) {
-		struct hl_elf_vaddr start, end;
-		hl_unwind_tables_bounds(tables, thread.code.items[i], &start, &end);
+		struct hl_unwind_entry entry;
+		hl_unwind_tables_entry(tables, thread.code.items[i], &entry);
 	}
 	if (thread.arch)
 		unwind_from_everywhere(&thread, info->big_endian);

@@ -78,17 +78,22 @@ bool hl_vec_grow(void *items_field, size_t *capacity, size_t wanted, size_t item
 	} while (0)
 #define hl_vec_deinit(vec) (free((vec)->items), (void)memset((vec), 0, sizeof *(vec)))
 
+/* The number of indexes below `count` for which `holds`, an expression in `index`, is true, given that those
+ * come first. It has no branch to mispredict, and so can fetch both places that it may look at next. */
+#define hl_partition_point(items, count, index, holds)                   \
+	({                                                               \
+		size_t low_ = 0, left_ = (count), index;                 \
+		for (; left_ > 1; left_ -= left_ / 2) {                  \
+			index = low_ + left_ / 2;                        \
+			__builtin_prefetch(&(items)[low_ + left_ / 4]);  \
+			__builtin_prefetch(&(items)[index + left_ / 4]); \
+			low_ += -(size_t)(holds) & (left_ / 2);          \
+		}                                                        \
+		index = low_;                                            \
+		low_ + (left_ && (holds));                               \
+	})
+
 /* Of `count` items sorted by `field`, how many have `field` <= `key`. The last of those, if there is
  * one, is the range that may hold `key`. */
-#define hl_count_at_most(items, count, field, key)                  \
-	({                                                          \
-		size_t low_ = 0;                                    \
-		for (size_t high_ = (count); low_ < high_;) {       \
-			size_t middle_ = low_ + (high_ - low_) / 2; \
-			if ((items)[middle_].field <= (key))        \
-				low_ = middle_ + 1;                 \
-			else                                        \
-				high_ = middle_;                    \
-		}                                                   \
-		low_;                                               \
-	})
+#define hl_count_at_most(items, count, field, key) \
+	hl_partition_point(items, count, at_, (items)[at_].field <= (key))

@@ -1,6 +1,8 @@
 /* Reading kallsyms and perf maps in place: lines of fields with blanks between them. */
 #pragma once
 
+#include <ctype.h>
+
 #include "base/cursor.h"
 
 static inline bool hl_is_blank(uint8_t c)
@@ -38,16 +40,13 @@ static inline struct hl_bytes hl_read_field(struct hl_cursor *line)
 /* Not strtoull(), which needs a NUL and is several times slower. "0x" is optional. */
 static inline bool hl_read_hex_field(struct hl_cursor *line, uint64_t *out)
 {
-	struct hl_bytes field = hl_read_field(line);
-	bool has_prefix = field.size > 2 && field.data[0] == '0' && (field.data[1] | ' ') == 'x';
+	hl_skip_blanks(line);
+	bool has_prefix = line->left > 2 && line->at[0] == '0' && (line->at[1] | ' ') == 'x';
+	size_t first = has_prefix ? 2 : 0, end = first;
 	uint64_t value = 0;
-	for (size_t i = has_prefix ? 2 : 0; i < field.size; i++) {
-		unsigned digit = field.data[i] - (unsigned)'0',
-			 letter = (field.data[i] | ' ') - (unsigned)'a';
-		if ((digit > 9 && letter > 5) || value >> 60)
-			return false;
-		value = value << 4 | (digit > 9 ? letter + 10 : digit);
-	}
+	for (; end < line->left && isxdigit(line->at[end]) && !(value >> 60); end++)
+		value = value << 4 | ((line->at[end] & 15u) + 9u * (line->at[end] >> 6));
+	hl_read_bytes(line, end);
 	*out = value;
-	return field.size;
+	return end > first && (!line->left || hl_is_blank(*line->at));
 }

@@ -248,14 +248,18 @@ const struct hl_symbols *hl_object_variables(struct hl_object *object)
 	return need(object, VARIABLES) ? &object->variables : NULL;
 }
 
-/* The unwind entry that holds `address`, as a symbol with no name. */
+/* The code that a signal handler returns to is a static function, so a stripped libc has no name for it. */
+#define SIGNAL_FRAME_NAME "[signal frame]"
+
+/* The unwind entry that holds `address`, as a symbol with no name of its own. */
 static bool find_unwind_entry(struct hl_object *object, uint64_t address, struct hl_table_symbol *out)
 {
 	struct hl_unwind_tables *tables = hl_object_unwind_tables(object);
-	struct hl_elf_vaddr start, end;
-	if (!tables || !hl_unwind_tables_bounds(tables, (struct hl_elf_vaddr){ address }, &start, &end))
+	struct hl_unwind_entry entry;
+	if (!tables || !hl_unwind_tables_entry(tables, (struct hl_elf_vaddr){ address }, &entry))
 		return false;
-	*out = (struct hl_table_symbol){ start.v, .size = (uint32_t)HL_MIN(end.v - start.v, UINT32_MAX) };
+	*out = (struct hl_table_symbol){ entry.start.v, entry.is_signal_frame ? SIGNAL_FRAME_NAME : NULL,
+					 (uint32_t)HL_MIN(entry.end.v - entry.start.v, UINT32_MAX) };
 	return true;
 }
 
@@ -283,19 +287,13 @@ static uint32_t size_of(struct hl_object *object, const struct hl_table_symbol *
 	return size ? *size : symbol->size;
 }
 
-/* The code that a signal handler returns to is a static function, so a stripped libc has no name for it. */
 static bool find_nameless(struct hl_object *object, struct hl_elf_vaddr vaddr, struct hl_table_symbol *out)
 {
-	struct hl_cfi_row row;
-	if (find_unwind_entry(object, vaddr.v, out)) {
-		if (hl_unwind_tables_row(object->unwind_tables, (struct hl_elf_vaddr){ out->start }, &row) !=
-			    HL_CFI_FOUND ||
-		    !row.is_signal_frame)
-			return true;
-	} else if (!hl_elf_find_sigreturn(object->elf, vaddr, out)) {
+	if (find_unwind_entry(object, vaddr.v, out))
+		return true;
+	if (!hl_elf_find_sigreturn(object->elf, vaddr, out))
 		return false;
-	}
-	out->name = "[signal frame]";
+	out->name = SIGNAL_FRAME_NAME;
 	return true;
 }
 

@@ -19,8 +19,8 @@ struct image_names {
 	uint32_t binary;
 	/* By the address of the name as the image gave it, so that each is demangled once. */
 	HL_MAP(const struct hl_function *) inlined;
-	HL_MAP(const struct hl_function *) by_start;
 	struct hl_known_code code;
+	HL_MAP(const struct hl_function *) by_start; /* those that `code` cannot hold */
 };
 
 struct function_key {
@@ -174,11 +174,12 @@ static const struct hl_function *find_function(struct hl_names *names, hl_frame_
 		return intern_function(names, image, NULL, model);
 	}
 	model.is_named = model.symbol.name;
-	const struct hl_function *function = function_of_symbol(names, image, model);
-	if (function && model.symbol.is_undivided &&
-	    !hl_known_code_add(&image->code, &model.symbol, offset, frame.cpu_mode, id))
-		return NULL;
-	return function;
+	if (!model.symbol.is_undivided)
+		return function_of_symbol(names, image, model);
+	const struct hl_function *function = intern_function(names, image, model.symbol.name, model);
+	return function && hl_known_code_add(&image->code, &model.symbol, offset, frame.cpu_mode, id)
+		       ? function
+		       : NULL;
 }
 
 static const struct hl_function *find_inlined(struct hl_names *names, const struct hl_function *holder,

@@ -30,10 +30,10 @@ bool hl_is_program_start(struct hl_rule_site site)
 		return hl_starts_with(name, "_start") || hl_starts_with(name, "_dl_start") ||
 		       hl_starts_with(name, "_dlstart");
 	struct hl_unwind_tables *tables = hl_image_unwind_tables(site.image);
-	struct hl_elf_vaddr start, end;
+	struct hl_unwind_entry covering;
 	bool is_plain_library = !hl_elf_has_section(elf, ".interp") && hl_elf_has_section(elf, ".init_array");
 	return !is_plain_library &&
-	       !(tables && hl_unwind_tables_bounds(tables, (struct hl_elf_vaddr){ entry }, &start, &end));
+	       !(tables && hl_unwind_tables_entry(tables, (struct hl_elf_vaddr){ entry }, &covering));
 }
 
 static bool note_symbol(void *found, const struct hl_symbol *symbol)

@@ -87,9 +87,10 @@ bool hl_is_coroutine_entry(const struct hl_arch *arch, struct hl_rule_site site)
 	if (arch != &hl_arch_x86_64 || site.is_exact || !code_is(site.image, returns_to.v, leaves_stack))
 		return false;
 	struct hl_unwind_tables *tables = hl_image_unwind_tables(site.image);
-	struct hl_elf_vaddr vaddr, start, end;
+	struct hl_elf_vaddr vaddr;
+	struct hl_unwind_entry entry;
 	return tables && hl_image_vaddr(site.image, returns_to, &vaddr) &&
-	       hl_unwind_tables_bounds(tables, vaddr, &start, &end) && start.v == vaddr.v;
+	       hl_unwind_tables_entry(tables, vaddr, &entry) && entry.start.v == vaddr.v;
 }
 
 bool hl_is_linker_code(struct hl_rule_site site)

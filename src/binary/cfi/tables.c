@@ -93,13 +93,8 @@ static bool find_candidate(const struct frame_table *table, uint64_t vaddr, size
 		*offset = table->own.items[low - 1].offset;
 		return true;
 	}
-	for (size_t high = table->linked.count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-		if (linked_address(table, middle, 0) <= vaddr)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	const uint8_t(*pairs)[LINKED_PAIR_SIZE] = (const void *)table->linked.pairs;
+	low = hl_partition_point(pairs, table->linked.count, pair, linked_address(table, pair, 0) <= vaddr);
 	if (low)
 		*offset = (size_t)(linked_address(table, low - 1, 1) - table->section.contents.vaddr.v);
 	return low != 0;
@@ -134,16 +129,15 @@ static enum hl_cfi_result find_fde(struct hl_unwind_tables *tables, struct hl_el
 	return find_in(tables, &tables->debug_frame, vaddr.v, out);
 }
 
-bool hl_unwind_tables_bounds(struct hl_unwind_tables *tables, struct hl_elf_vaddr vaddr,
-			     struct hl_elf_vaddr *start, struct hl_elf_vaddr *end)
+bool hl_unwind_tables_entry(struct hl_unwind_tables *tables, struct hl_elf_vaddr vaddr,
+			    struct hl_unwind_entry *out)
 {
 	const struct hl_cfi_section *section;
 	struct hl_fde fde;
 	if (find_fde(tables, vaddr, &section, &fde) != HL_CFI_FOUND)
 		return false;
-	start->v = fde.start;
-	end->v = fde.start + fde.size;
-	return start->v < end->v;
+	*out = (struct hl_unwind_entry){ { fde.start }, { fde.start + fde.size }, fde.cie.is_signal_frame };
+	return out->start.v < out->end.v;
 }
 
 enum hl_cfi_result hl_unwind_tables_row(struct hl_unwind_tables *tables, struct hl_elf_vaddr vaddr,

@@ -18,9 +18,14 @@ struct hl_error *hl_unwind_tables_from_eh_frame(const struct hl_elf_info *target
 void hl_unwind_tables_destroy(struct hl_unwind_tables *tables);
 HL_DEFINE_OWNED(hl_unwind_tables)
 
-/* The bounds of the function that holds `vaddr`. False if no entry covers it. */
-bool hl_unwind_tables_bounds(struct hl_unwind_tables *tables, struct hl_elf_vaddr vaddr,
-			     struct hl_elf_vaddr *start, struct hl_elf_vaddr *end);
+struct hl_unwind_entry {
+	struct hl_elf_vaddr start, end;
+	bool is_signal_frame;
+};
+
+/* The entry of the function that holds `vaddr`. False if there is none. */
+bool hl_unwind_tables_entry(struct hl_unwind_tables *tables, struct hl_elf_vaddr vaddr,
+			    struct hl_unwind_entry *out);
 /* The rules at `vaddr`. Their expressions last as long as the tables' bytes. */
 enum hl_cfi_result hl_unwind_tables_row(struct hl_unwind_tables *tables, struct hl_elf_vaddr vaddr,
 					struct hl_cfi_row *out);

@@ -57,19 +57,45 @@ static size_t line_start(const struct hl_kallsyms *kallsyms, size_t position)
 	return newline ? (size_t)(newline - kallsyms->text.data) + 1 : 0;
 }
 
-/* The start of the first line before `end` that is a module's, or has an address above `address`. */
-static size_t bisect(const struct hl_kallsyms *kallsyms, size_t end, uint64_t address)
+static bool is_of_a_module(struct hl_cursor line, uint64_t address)
+{
+	struct hl_kernel_symbol symbol;
+	return parse(line, &symbol) && symbol.module.size;
+}
+
+static bool is_above(struct hl_cursor line, uint64_t address)
+{
+	uint64_t own;
+	return hl_read_hex_field(&line, &own) && own > address;
+}
+
+/* The start of the first line before `end` that `is_past` holds for, as it must for all that follow. */
+static inline size_t bisect(const struct hl_kallsyms *kallsyms, size_t end,
+			    bool (*is_past)(struct hl_cursor line, uint64_t address), uint64_t address)
 {
 	for (size_t low = 0; low < end;) {
-		size_t middle = line_start(kallsyms, low + (end - low) / 2);
+		size_t half = (end - low) / 2;
+		__builtin_prefetch(kallsyms->text.data + low + half / 2);
+		__builtin_prefetch(kallsyms->text.data + end - half / 2);
+		size_t middle = line_start(kallsyms, low + half);
 		struct hl_cursor rest = lines_between(kallsyms, middle, end);
-		struct hl_kernel_symbol symbol;
-		if (parse(hl_read_line(&rest), &symbol) && (symbol.module.size || symbol.address > address))
+		if (is_past(hl_read_line(&rest), address))
 			end = middle;
 		else
 			low = end - rest.left;
 	}
 	return end;
+}
+
+static size_t measure_core(const struct hl_kallsyms *kallsyms)
+{
+	return bisect(kallsyms, kallsyms->text.size, is_of_a_module, 0);
+}
+
+/* Where the lines of the kernel itself pass `address`. */
+static size_t first_above(const struct hl_kallsyms *kallsyms, uint64_t address)
+{
+	return bisect(kallsyms, kallsyms->core_size, is_above, address);
 }
 
 struct hl_error *hl_kallsyms_map(const char *path, struct hl_kallsyms **out)
@@ -83,7 +109,7 @@ struct hl_error *hl_kallsyms_map(const char *path, struct hl_kallsyms **out)
 	if (text == MAP_FAILED)
 		return hl_error_os(errno, "%s", path);
 	kallsyms->text = (struct hl_bytes){ text, (size_t)status.st_size };
-	kallsyms->core_size = bisect(kallsyms, kallsyms->text.size, UINT64_MAX);
+	kallsyms->core_size = measure_core(kallsyms);
 	*out = HL_TAKE(kallsyms);
 	return NULL;
 }
@@ -145,7 +171,7 @@ struct hl_error *hl_kallsyms_read(const char *path, struct hl_kallsyms **out)
 		HL_TRY(hl_error_wrap(convert(kallsyms, hl_unpack), "%s", path));
 	if (!is_in_order(lines_between(kallsyms, 0, kallsyms->text.size)))
 		HL_TRY(convert(kallsyms, put_in_order));
-	kallsyms->core_size = bisect(kallsyms, kallsyms->text.size, UINT64_MAX);
+	kallsyms->core_size = measure_core(kallsyms);
 	*out = HL_TAKE(kallsyms);
 	return NULL;
 }
@@ -167,12 +193,12 @@ struct hl_bytes hl_kallsyms_text(const struct hl_kallsyms *kallsyms)
 
 bool hl_kallsyms_is_hidden(const struct hl_kallsyms *kallsyms)
 {
-	return kallsyms->core_size && bisect(kallsyms, kallsyms->core_size, 0) == kallsyms->core_size;
+	return kallsyms->core_size && first_above(kallsyms, 0) == kallsyms->core_size;
 }
 
 struct hl_cursor hl_kallsyms_core_from(const struct hl_kallsyms *kallsyms, uint64_t address)
 {
-	size_t start = address ? bisect(kallsyms, kallsyms->core_size, address - 1) : 0;
+	size_t start = address ? first_above(kallsyms, address - 1) : 0;
 	return lines_between(kallsyms, start, kallsyms->core_size);
 }
 
@@ -224,7 +250,7 @@ bool hl_kallsyms_next_function(struct hl_cursor *lines, struct hl_kernel_symbol 
 bool hl_kallsyms_find(const struct hl_kallsyms *kallsyms, uint64_t address, struct hl_kernel_symbol *out,
 		      uint64_t *size)
 {
-	size_t after = bisect(kallsyms, kallsyms->core_size, address);
+	size_t after = first_above(kallsyms, address);
 	if (!after)
 		return false;
 	struct hl_cursor lines =
