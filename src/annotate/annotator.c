@@ -26,15 +26,15 @@ static struct hl_error *add_site(struct hl_annotator *annotator, hl_frame_id id)
 	if (!frame.image)
 		return NULL;
 	struct hl_binary *binary = hl_annotator_binary(annotator, frame.image);
-	HL_TRY_ALLOC(binary &&
-		     hl_vec_push(&binary->sites, (struct hl_site){ hl_frame_lookup_offset(&frame).v, id }));
+	HL_TRY_ALLOC(binary && hl_vec_push(&binary->sites,
+					   (struct hl_frame_site){ hl_frame_lookup_offset(&frame).v, id }));
 	return NULL;
 }
 
 static int compare_sites(const void *left, const void *right)
 {
-	const struct hl_site *a = left;
-	const struct hl_site *b = right;
+	const struct hl_frame_site *a = left;
+	const struct hl_frame_site *b = right;
 	return HL_COMPARE(a->offset, b->offset) ?: HL_COMPARE(a->frame, b->frame);
 }
 
@@ -107,15 +107,15 @@ void hl_annotator_destroy(struct hl_annotator *annotator)
 	free(annotator);
 }
 
-struct hl_sites hl_binary_sites_in(const struct hl_binary *binary, const struct hl_symbol *symbol)
+struct hl_frame_sites hl_binary_sites_in(const struct hl_binary *binary, const struct hl_symbol *symbol)
 {
-	const struct hl_site *sites = binary->sites.items;
+	const struct hl_frame_site *sites = binary->sites.items;
 	uint64_t start = symbol->start.v;
 	size_t first = start ? hl_count_at_most(sites, binary->sites.count, offset, start - 1) : 0;
 	size_t end = first;
 	while (end < binary->sites.count && sites[end].offset - start < symbol->size)
 		end++;
-	return (struct hl_sites){ end > first ? sites + first : NULL, end - first };
+	return (struct hl_frame_sites){ end > first ? sites + first : NULL, end - first };
 }
 
 const char *hl_annotator_show(struct hl_annotator *annotator, const char *linked)

@@ -70,8 +70,8 @@ static bool has_line(const struct hl_source_frame *place)
 }
 
 /* With no subject, the lines of all functions count. */
-static struct hl_error *add_sites(struct gathering *gathering, struct hl_image *image, struct hl_sites sites,
-				  const struct hl_subject *subject)
+static struct hl_error *add_sites(struct gathering *gathering, struct hl_image *image,
+				  struct hl_frame_sites sites, const struct hl_subject *subject)
 {
 	for (size_t s = 0; s < sites.count; s++) {
 		struct hl_source_frames frames =
@@ -179,9 +179,9 @@ struct hl_error *hl_excerpts_of_function(struct hl_annotator *annotator, const s
 	HL_TRY(begin(&gathering));
 	const struct hl_binary *binary = hl_annotator_binary(annotator, subject->image);
 	HL_TRY_ALLOC(binary);
-	struct hl_sites sites = subject->inlined
-					? (struct hl_sites){ binary->sites.items, binary->sites.count }
-					: hl_binary_sites_in(binary, &subject->symbol);
+	struct hl_frame_sites sites =
+		subject->inlined ? (struct hl_frame_sites){ binary->sites.items, binary->sites.count }
+				 : hl_binary_sites_in(binary, &subject->symbol);
 	HL_TRY(cover_extent(&gathering, subject));
 	HL_TRY(add_sites(&gathering, subject->image, sites, subject));
 	HL_TRY(count_lines(&gathering));
@@ -200,7 +200,8 @@ struct hl_error *hl_excerpts_of_files(struct hl_annotator *annotator, struct hl_
 	HL_TRY(begin(&gathering));
 	hl_vec_foreach (binary, &annotator->binaries)
 		HL_TRY(add_sites(&gathering, (*binary)->image,
-				 (struct hl_sites){ (*binary)->sites.items, (*binary)->sites.count }, NULL));
+				 (struct hl_frame_sites){ (*binary)->sites.items, (*binary)->sites.count },
+				 NULL));
 	HL_TRY(count_lines(&gathering));
 	hl_vec_foreach (excerpt, &gathering.excerpts->list) {
 		excerpt->first_line = 1;

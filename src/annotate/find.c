@@ -67,7 +67,7 @@ static struct hl_error *list_inlined(struct hl_annotator *annotator, const struc
 {
 	const struct hl_binary *binary = hl_annotator_binary(annotator, holder->image);
 	HL_TRY_ALLOC(binary);
-	struct hl_sites sites = hl_binary_sites_in(binary, &holder->symbol);
+	struct hl_frame_sites sites = hl_binary_sites_in(binary, &holder->symbol);
 	HL_AUTO_MAP HL_MAP(size_t) position_by_name = { 0 }; /* counted from 1 */
 	for (size_t s = 0; s < sites.count; s++) {
 		struct hl_source_frames frames =

@@ -134,7 +134,8 @@ static struct hl_error *add_instruction(struct decoding *decoding, const struct 
 	if (decoded->refers == HL_REFERS_TO_CODE && reference.unlinked)
 		instruction.target.kind = HL_DESTINATION_UNLINKED;
 	else if (decoded->refers == HL_REFERS_TO_CODE)
-		instruction.target = (struct hl_destination){ HL_DESTINATION_OUTSIDE, { reference.address } };
+		instruction.target =
+			(struct hl_branch_destination){ HL_DESTINATION_OUTSIDE, { reference.address } };
 	HL_TRY_ALLOC(instruction.text && hl_vec_push(&listing->instructions, instruction) &&
 		     hl_vec_push(&decoding->references, reference));
 	return NULL;
@@ -219,7 +220,7 @@ static struct hl_error *write_text(struct decoding *decoding, struct hl_instruct
 				   const struct reference *reference)
 {
 	struct hl_out *text = &decoding->text;
-	struct hl_destination *target = &instruction->target;
+	struct hl_branch_destination *target = &instruction->target;
 	size_t first_word = strcspn(instruction->text, " ");
 	text->size = 0;
 	hl_out_bytes(text, instruction->text, first_word);

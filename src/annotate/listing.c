@@ -19,7 +19,7 @@ static struct hl_error *add_costs(struct hl_annotator *annotator, struct hl_list
 	struct hl_weight *whole = weights + 2 * listing->instructions.count * columns;
 	listing->self = whole;
 
-	struct hl_sites sites = hl_binary_sites_in(binary, &listing->subject.symbol);
+	struct hl_frame_sites sites = hl_binary_sites_in(binary, &listing->subject.symbol);
 	for (size_t i = 0; i < sites.count; i++) {
 		uint64_t distance = sites.items[i].offset - listing->subject.symbol.start.v;
 		size_t index = hl_listing_find(listing, (struct hl_elf_vaddr){ listing->start.v + distance });

@@ -12,7 +12,7 @@ enum hl_destination_kind {
 	HL_DESTINATION_UNLINKED, /* a module's branch into the kernel: it has a name but no address */
 };
 
-struct hl_destination {
+struct hl_branch_destination {
 	enum hl_destination_kind kind;
 	struct hl_elf_vaddr address;
 	uint32_t instruction;	    /* INSIDE: its index */
@@ -25,7 +25,7 @@ struct hl_instruction {
 	/* With no arrow: "jne    .L2", "call   1030 <abs@plt>", "lea    0x2e(%rip), %rax  # 4018 <count>". */
 	const char *text;
 	enum hl_flow flow;
-	struct hl_destination target;
+	struct hl_branch_destination target;
 	uint32_t label; /* N if jumps to here show ".LN"; else 0 */
 	uint32_t row;
 	const struct hl_weight *self;	 /* samples taken here */

@@ -7,7 +7,7 @@
 #include "base/map.h"
 
 /* A frame that some stack of the section holds. */
-struct hl_site {
+struct hl_frame_site {
 	uint64_t offset; /* where it is looked up */
 	hl_frame_id frame;
 };
@@ -15,7 +15,7 @@ struct hl_site {
 /* Images that turn out to be the same build are one binary. */
 struct hl_binary {
 	struct hl_image *image;
-	HL_VEC(struct hl_site) sites; /* by offset */
+	HL_VEC(struct hl_frame_site) sites; /* by offset */
 	struct hl_hints hints;
 	bool has_hints;
 };
@@ -45,12 +45,12 @@ struct hl_binary *hl_annotator_binary(struct hl_annotator *annotator, struct hl_
 /* A name as linked, as it is shown. Equal names are equal pointers. `linked` must last as its image does. */
 const char *hl_annotator_show(struct hl_annotator *annotator, const char *linked);
 
-struct hl_sites {
-	const struct hl_site *items;
+struct hl_frame_sites {
+	const struct hl_frame_site *items;
 	size_t count;
 };
 
-struct hl_sites hl_binary_sites_in(const struct hl_binary *binary, const struct hl_symbol *symbol);
+struct hl_frame_sites hl_binary_sites_in(const struct hl_binary *binary, const struct hl_symbol *symbol);
 
 /* `out->image` is NULL if no function holds `offset`. */
 struct hl_error *hl_subject_at(struct hl_annotator *annotator, struct hl_image *image,

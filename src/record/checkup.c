@@ -31,7 +31,7 @@ struct doctor {
 
 void hl_checkup_deinit(struct hl_checkup *checkup)
 {
-	hl_vec_deinit(&checkup->findings);
+	hl_vec_deinit(&checkup->results);
 	hl_arena_deinit(&checkup->arena);
 }
 
@@ -39,8 +39,8 @@ void hl_checkup_deinit(struct hl_checkup *checkup)
 
 static struct hl_error *found(struct doctor *doctor, bool is_limited, const char *fact, const char *cure)
 {
-	HL_TRY_ALLOC(fact && hl_vec_push(&doctor->checkup->findings,
-					 (struct hl_finding){ doctor->topic, is_limited, fact, cure }));
+	HL_TRY_ALLOC(fact && hl_vec_push(&doctor->checkup->results,
+					 (struct hl_check_result){ doctor->topic, is_limited, fact, cure }));
 	return NULL;
 }
 

@@ -7,7 +7,7 @@
 #include "base/vec.h"
 #include "record/kernel.h"
 
-struct hl_finding {
+struct hl_check_result {
 	const char *topic;
 	bool is_limited;
 	const char *fact;
@@ -16,7 +16,7 @@ struct hl_finding {
 
 /* Zero-initialised is empty. */
 struct hl_checkup {
-	HL_VEC(struct hl_finding) findings;
+	HL_VEC(struct hl_check_result) results;
 	struct hl_arena arena;
 };
 

@@ -4,22 +4,22 @@
 
 enum { STATUS_WIDTH = 9, TOPIC_WIDTH = 22 };
 
-static void print_finding(const struct hl_finding *finding, struct hl_out *out)
+static void print_result(const struct hl_check_result *result, struct hl_out *out)
 {
-	hl_out_printf(out, "%-*s%-*s", STATUS_WIDTH, finding->is_limited ? "limited" : "ok", TOPIC_WIDTH,
-		      finding->topic);
-	hl_out_text(out, finding->fact);
+	hl_out_printf(out, "%-*s%-*s", STATUS_WIDTH, result->is_limited ? "limited" : "ok", TOPIC_WIDTH,
+		      result->topic);
+	hl_out_text(out, result->fact);
 	hl_out_char(out, '\n');
-	if (finding->cure)
-		hl_out_printf(out, "%*s$ %s\n", STATUS_WIDTH + TOPIC_WIDTH, "", finding->cure);
+	if (result->cure)
+		hl_out_printf(out, "%*s$ %s\n", STATUS_WIDTH + TOPIC_WIDTH, "", result->cure);
 }
 
 static struct hl_error *run(struct hl_cli *cli, void *settings, char **operands)
 {
 	HL_CLEANUP(hl_checkup_deinit) struct hl_checkup checkup = { 0 };
 	HL_TRY(hl_checkup_run(&hl_linux, cli->store, &checkup));
-	hl_vec_foreach (finding, &checkup.findings)
-		print_finding(finding, &cli->console.out);
+	hl_vec_foreach (result, &checkup.results)
+		print_result(result, &cli->console.out);
 	return NULL;
 }
 

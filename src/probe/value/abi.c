@@ -68,7 +68,7 @@ static bool position_of(Dwarf_Die function, Dwarf_Die *parameter, size_t *positi
 }
 
 struct hl_error *hl_abi_locate_parameter(struct hl_probe_target *target, const struct hl_site *site,
-					 Dwarf_Die *parameter, struct hl_location *location)
+					 Dwarf_Die *parameter, struct hl_value_location *location)
 {
 	const struct convention *convention = convention_of(target);
 	Dwarf_Die *function = hl_site_subprogram(site);
@@ -85,7 +85,7 @@ struct hl_error *hl_abi_locate_parameter(struct hl_probe_target *target, const s
 		target, in_register ? convention->registers[position] : target->arch->sp.dwarf, &operand));
 	if (!in_register)
 		operand.addend = convention->first_slot + (position - convention->register_count) * SLOT_SIZE;
-	*location = hl_location_of(in_register ? HL_PIECE_VALUE : HL_PIECE_MEMORY, operand);
+	*location = hl_value_location_of(in_register ? HL_PIECE_VALUE : HL_PIECE_MEMORY, operand);
 	return NULL;
 }
 
@@ -108,7 +108,7 @@ static bool find_relocation(struct hl_elf *elf, const struct hl_elf_section_head
 }
 
 struct hl_error *hl_abi_follow_relocation(struct hl_probe_target *target, const struct hl_site *site,
-					  Dwarf_Die *global, struct hl_location *location)
+					  Dwarf_Die *global, struct hl_value_location *location)
 {
 	const struct convention *convention = convention_of(target);
 	const struct hl_elf_section_header *section = hl_elf_header_named(target->elf, ".rela.dyn");
@@ -123,6 +123,6 @@ struct hl_error *hl_abi_follow_relocation(struct hl_probe_target *target, const 
 		HL_TRY(hl_operand_load(target, site, &slot));
 	else if (!find_relocation(elf, section, name, address, convention->copy_relocation, &slot.addend))
 		return NULL;
-	*location = hl_location_of(HL_PIECE_MEMORY, slot);
+	*location = hl_value_location_of(HL_PIECE_MEMORY, slot);
 	return NULL;
 }

@@ -17,7 +17,7 @@ struct format {
 struct request {
 	struct hl_probe_target *target;
 	const struct hl_site *site;
-	struct hl_object object;
+	struct hl_c_object object;
 	struct hl_fetch *out;
 };
 
@@ -169,7 +169,7 @@ static char letter_for(const struct hl_type *type)
 /* A cast can narrow a number but not widen it, as the bytes beside it are something else. */
 static struct hl_error *fetch_number(struct request *request, struct format format)
 {
-	struct hl_object *object = &request->object;
+	struct hl_c_object *object = &request->object;
 	uint64_t own_bits = object->bit_size ? object->bit_size : object->type.size * 8;
 	if (!format.bits || (own_bits && own_bits < format.bits))
 		format.bits = own_bits;
@@ -179,7 +179,7 @@ static struct hl_error *fetch_number(struct request *request, struct format form
 				    "shows its first bytes");
 	struct hl_piece piece;
 	uint64_t bit_offset;
-	HL_TRY(hl_object_piece(request->target, object, format.bits, &piece, &bit_offset));
+	HL_TRY(hl_c_object_piece(request->target, object, format.bits, &piece, &bit_offset));
 	if (piece.kind != HL_PIECE_MEMORY)
 		return fetch_value(request, piece.operand, bit_offset, format);
 	if (request->target->big_endian && own_bits && own_bits <= 64)
@@ -190,15 +190,15 @@ static struct hl_error *fetch_number(struct request *request, struct format form
 /* A string or an array: the kernel wants the memory that it begins in. */
 static struct hl_error *fetch_sequence(struct request *request, const char *type)
 {
-	struct hl_object *object = &request->object;
+	struct hl_c_object *object = &request->object;
 	if (object->type.kind == HL_TYPE_POINTER)
-		HL_TRY(hl_object_follow(request->target, request->site, object));
+		HL_TRY(hl_c_object_follow(request->target, request->site, object));
 	else if (object->type.kind != HL_TYPE_ARRAY && object->type.kind != HL_TYPE_RECORD &&
 		 !hl_type_is_character(&object->type))
 		return hl_error_new(HL_USAGE, ":%s needs a pointer or an array", type);
 	struct hl_piece piece;
 	uint64_t bit_offset;
-	HL_TRY(hl_object_piece(request->target, object, 8, &piece, &bit_offset));
+	HL_TRY(hl_c_object_piece(request->target, object, 8, &piece, &bit_offset));
 	if (piece.kind != HL_PIECE_MEMORY ||
 	    (piece.bit_size && piece.bit_size < bit_offset + object->type.size * 8))
 		return hl_error_new(HL_UNSUPPORTED, "it is not in memory here; name one element");
@@ -233,7 +233,7 @@ static struct hl_error *refuse_record(const struct request *request)
 }
 
 struct hl_error *hl_fetch_object(struct hl_probe_target *target, const struct hl_site *site,
-				 struct hl_object object, const char *cast, struct hl_fetch *out)
+				 struct hl_c_object object, const char *cast, struct hl_fetch *out)
 {
 	*out = (struct hl_fetch){ .hint = "" };
 	struct request request = { target, site, object, out };

@@ -13,7 +13,8 @@ struct hl_fetch {
 
 /* `cast` may be NULL. */
 struct hl_error *hl_fetch_object(struct hl_probe_target *target, const struct hl_site *site,
-				 struct hl_object object, const char *cast, struct hl_fetch *out) HL_MUST_USE;
+				 struct hl_c_object object, const char *cast, struct hl_fetch *out)
+	HL_MUST_USE;
 /* The same for a fetch that is in the kernel's syntax already. */
 struct hl_error *hl_fetch_raw(struct hl_probe_target *target, const char *source, const char *cast,
 			      struct hl_fetch *out) HL_MUST_USE;

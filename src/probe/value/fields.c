@@ -51,7 +51,7 @@ static struct hl_error *add_field(const struct resolver *resolver, struct hl_pro
 static struct hl_error *fetch_operand(const struct resolver *resolver, size_t index, const char *cast,
 				      struct hl_fetch *out)
 {
-	struct hl_object object;
+	struct hl_c_object object;
 	bool as_pointer = cast && (strstr(cast, "string") || strchr(cast, '['));
 	HL_TRY(hl_marker_operand(resolver->target, resolver->site, index, as_pointer, &object));
 	return hl_fetch_object(resolver->target, resolver->site, object, cast, out);
@@ -80,9 +80,9 @@ static struct hl_error *add_variables(const struct resolver *resolver, bool only
 		    (only_parameters || hl_variable_is_declared_later(resolver->site, variable)))
 			continue;
 		struct hl_probe_field field = { variable->name, .is_implied = true };
-		struct hl_object object;
+		struct hl_c_object object;
 		struct hl_error *error =
-			hl_object_of_variable(resolver->target, resolver->site, variable, &object);
+			hl_c_object_of_variable(resolver->target, resolver->site, variable, &object);
 		if (!error)
 			error = hl_fetch_object(resolver->target, resolver->site, object, NULL, &field.fetch);
 		HL_TRY(add_field(resolver, field, error));
@@ -113,8 +113,8 @@ static struct hl_error *fetch_argument(const struct resolver *resolver, const ch
 		return hl_fetch_raw(target, expression, cast, out);
 	if (!function)
 		return hl_probe_target_lacks_dwarf(target, "a variable");
-	struct hl_object object;
-	HL_TRY(hl_object_evaluate(target, site, expression, &object));
+	struct hl_c_object object;
+	HL_TRY(hl_c_object_evaluate(target, site, expression, &object));
 	return hl_fetch_object(target, site, object, cast, out);
 }
 
@@ -262,7 +262,7 @@ struct hl_error *hl_probe_field_explain(struct hl_probe_target *target, const st
 
 /* Of a struct or an array, any part will do. */
 static bool is_of_use(struct hl_probe_target *target, const struct hl_site *site,
-		      const struct hl_object *object)
+		      const struct hl_c_object *object)
 {
 	if (object->type.kind == HL_TYPE_RECORD || object->type.kind == HL_TYPE_ARRAY) {
 		for (size_t i = 0; i < object->location.count; i++)
@@ -296,7 +296,7 @@ struct hl_error *hl_probe_list_variables(struct hl_probe_target *target, const s
 	if (with_globals)
 		HL_TRY(hl_variables_of_unit(target, site, &variables));
 	hl_vec_foreach (variable, &variables.all) {
-		struct hl_object object = { .type = hl_type_of(&variable->die) };
+		struct hl_c_object object = { .type = hl_type_of(&variable->die) };
 		HL_TRY(hl_variable_locate(target, site, variable, &object.location));
 		if (!is_of_use(target, site, &object))
 			continue;

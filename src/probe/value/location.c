@@ -322,7 +322,8 @@ static struct hl_error *evaluate_piece(struct machine machine, Dwarf_Op *ops, si
 	return NULL;
 }
 
-static struct hl_error *evaluate(struct machine machine, Dwarf_Op *ops, size_t count, struct hl_location *out)
+static struct hl_error *evaluate(struct machine machine, Dwarf_Op *ops, size_t count,
+				 struct hl_value_location *out)
 {
 	for (size_t start = 0, end = 0; start < count && out->count < HL_MAX_PIECES; start = ++end) {
 		while (end < count && ops[end].atom != DW_OP_piece && ops[end].atom != DW_OP_bit_piece)
@@ -339,7 +340,7 @@ static struct hl_error *evaluate(struct machine machine, Dwarf_Op *ops, size_t c
 	return NULL;
 }
 
-static void read_constant(Dwarf_Attribute *attribute, struct hl_location *out)
+static void read_constant(Dwarf_Attribute *attribute, struct hl_value_location *out)
 {
 	Dwarf_Block block;
 	Dwarf_Word value;
@@ -347,20 +348,20 @@ static void read_constant(Dwarf_Attribute *attribute, struct hl_location *out)
 	unsigned form = dwarf_whatform(attribute);
 	if (form == DW_FORM_sdata || form == DW_FORM_implicit_const) {
 		if (dwarf_formsdata(attribute, &signed_value) == 0)
-			*out = hl_location_of(HL_PIECE_VALUE,
-					      (struct hl_operand){ .addend = (uint64_t)signed_value });
+			*out = hl_value_location_of(HL_PIECE_VALUE,
+						    (struct hl_operand){ .addend = (uint64_t)signed_value });
 	} else if (dwarf_formudata(attribute, &value) == 0) {
-		*out = hl_location_of(HL_PIECE_VALUE, (struct hl_operand){ .addend = value });
+		*out = hl_value_location_of(HL_PIECE_VALUE, (struct hl_operand){ .addend = value });
 	} else if (dwarf_formblock(attribute, &block) == 0) {
 		out->pieces[out->count++] =
 			(struct hl_piece){ HL_PIECE_BYTES, .bytes = { block.data, block.length } };
 	}
 }
 
-struct hl_error *hl_location_find(struct hl_probe_target *target, const struct hl_site *site,
-				  Dwarf_Die *variable, struct hl_location *out)
+struct hl_error *hl_value_location_find(struct hl_probe_target *target, const struct hl_site *site,
+					Dwarf_Die *variable, struct hl_value_location *out)
 {
-	*out = (struct hl_location){ 0 };
+	*out = (struct hl_value_location){ 0 };
 	Dwarf_Attribute attribute;
 	if (!dwarf_attr(variable, DW_AT_location, &attribute)) {
 		if (dwarf_attr_integrate(variable, DW_AT_const_value, &attribute))

@@ -24,19 +24,20 @@ struct hl_piece {
 enum { HL_MAX_PIECES = 16 };
 
 /* Optimised code may keep the members of a struct apart. What lies past the last piece is optimised out. */
-struct hl_location {
+struct hl_value_location {
 	struct hl_piece pieces[HL_MAX_PIECES];
 	size_t count;
 };
 
-static inline struct hl_location hl_location_of(enum hl_piece_kind kind, struct hl_operand operand)
+static inline struct hl_value_location hl_value_location_of(enum hl_piece_kind kind,
+							    struct hl_operand operand)
 {
-	return (struct hl_location){ .pieces = { { kind, operand } }, .count = 1 };
+	return (struct hl_value_location){ .pieces = { { kind, operand } }, .count = 1 };
 }
 
 /* A variable that cannot be had is no error here: its location says why. */
-struct hl_error *hl_location_find(struct hl_probe_target *target, const struct hl_site *site,
-				  Dwarf_Die *variable, struct hl_location *out) HL_MUST_USE;
+struct hl_error *hl_value_location_find(struct hl_probe_target *target, const struct hl_site *site,
+					Dwarf_Die *variable, struct hl_value_location *out) HL_MUST_USE;
 
 /* The register with this DWARF number, as the kernel spells it. HL_UNSUPPORTED if it saves no such one. */
 struct hl_error *hl_operand_of_register(struct hl_probe_target *target, uint64_t number,

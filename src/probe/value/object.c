@@ -14,7 +14,7 @@ struct walk {
 	struct hl_probe_target *target;
 	const struct hl_site *site;
 	const char *start, *at; /* the text between them denotes `object` */
-	struct hl_object *object;
+	struct hl_c_object *object;
 };
 
 static struct hl_error *cut_bytes(const struct hl_probe_target *target, struct hl_piece *piece,
@@ -53,8 +53,8 @@ static struct hl_error *cut_value(const struct hl_probe_target *target, struct h
 	return NULL;
 }
 
-struct hl_error *hl_object_piece(const struct hl_probe_target *target, const struct hl_object *object,
-				 uint64_t bit_size, struct hl_piece *piece, uint64_t *bit_offset)
+struct hl_error *hl_c_object_piece(const struct hl_probe_target *target, const struct hl_c_object *object,
+				   uint64_t bit_size, struct hl_piece *piece, uint64_t *bit_offset)
 {
 	*piece = (struct hl_piece){ HL_PIECE_OPTIMISED_OUT };
 	*bit_offset = object->bit_offset;
@@ -81,33 +81,33 @@ struct hl_error *hl_object_piece(const struct hl_probe_target *target, const str
 	return NULL;
 }
 
-struct hl_error *hl_object_follow(struct hl_probe_target *target, const struct hl_site *site,
-				  struct hl_object *object)
+struct hl_error *hl_c_object_follow(struct hl_probe_target *target, const struct hl_site *site,
+				    struct hl_c_object *object)
 {
 	struct hl_piece piece;
 	uint64_t bit_offset;
-	HL_TRY(hl_object_piece(target, object, target->arch->word_size * 8U, &piece, &bit_offset));
+	HL_TRY(hl_c_object_piece(target, object, target->arch->word_size * 8U, &piece, &bit_offset));
 	if (piece.kind == HL_PIECE_MEMORY) {
 		piece.operand.addend += (uint64_t)((int64_t)bit_offset / 8);
 		HL_TRY(hl_operand_load(target, site, &piece.operand));
 	} else if (bit_offset) {
 		return hl_error_new(HL_UNSUPPORTED, "its pointer shares a register with other data");
 	}
-	*object = (struct hl_object){ .location = hl_location_of(HL_PIECE_MEMORY, piece.operand),
-				      .type = hl_type_element(&object->type) };
+	*object = (struct hl_c_object){ .location = hl_value_location_of(HL_PIECE_MEMORY, piece.operand),
+					.type = hl_type_element(&object->type) };
 	return NULL;
 }
 
 static struct hl_error *follow_reference(struct hl_probe_target *target, const struct hl_site *site,
-					 struct hl_object *object)
+					 struct hl_c_object *object)
 {
-	return object->type.kind == HL_TYPE_REFERENCE ? hl_object_follow(target, site, object) : NULL;
+	return object->type.kind == HL_TYPE_REFERENCE ? hl_c_object_follow(target, site, object) : NULL;
 }
 
-struct hl_error *hl_object_of_variable(struct hl_probe_target *target, const struct hl_site *site,
-				       struct hl_variable *variable, struct hl_object *out)
+struct hl_error *hl_c_object_of_variable(struct hl_probe_target *target, const struct hl_site *site,
+					 struct hl_variable *variable, struct hl_c_object *out)
 {
-	*out = (struct hl_object){ .type = hl_type_of(&variable->die) };
+	*out = (struct hl_c_object){ .type = hl_type_of(&variable->die) };
 	HL_TRY(hl_variable_locate(target, site, variable, &out->location));
 	return follow_reference(target, site, out);
 }
@@ -120,7 +120,7 @@ static struct hl_error *misuse(const struct walk *walk, const char *complaint)
 
 static struct hl_error *enter_member(struct walk *walk, const char *name)
 {
-	struct hl_object *object = walk->object;
+	struct hl_c_object *object = walk->object;
 	struct hl_member member;
 	HL_TRY(hl_member_find(walk->target, object->type, name, &member));
 	object->type = member.type;
@@ -131,7 +131,7 @@ static struct hl_error *enter_member(struct walk *walk, const char *name)
 
 static struct hl_error *take_member(struct walk *walk, bool is_arrow)
 {
-	struct hl_object *object = walk->object;
+	struct hl_c_object *object = walk->object;
 	bool is_pointer = object->type.kind == HL_TYPE_POINTER;
 	/* Rust and Go have no arrow. */
 	bool dot_follows = hl_die_language(hl_site_function(walk->site)) >= HL_LANGUAGE_RUST;
@@ -140,7 +140,7 @@ static struct hl_error *take_member(struct walk *walk, bool is_arrow)
 	if (is_arrow && object->type.kind == HL_TYPE_RECORD)
 		return misuse(walk, "is not a pointer: use '.' in place of '->'");
 	if (is_pointer)
-		HL_TRY(hl_object_follow(walk->target, walk->site, object));
+		HL_TRY(hl_c_object_follow(walk->target, walk->site, object));
 	else if (is_arrow && object->type.kind == HL_TYPE_ARRAY)
 		object->type = hl_type_element(&object->type);
 	if (object->type.kind != HL_TYPE_RECORD)
@@ -159,7 +159,7 @@ static struct hl_error *take_member(struct walk *walk, bool is_arrow)
 
 static struct hl_error *enter_element(struct walk *walk, int64_t index)
 {
-	struct hl_object *object = walk->object;
+	struct hl_c_object *object = walk->object;
 	/* An array of one element that ends a struct is an old way to spell one of any length. */
 	if (object->type.kind == HL_TYPE_ARRAY && object->type.length > 1 &&
 	    (uint64_t)index >= object->type.length)
@@ -168,7 +168,7 @@ static struct hl_error *enter_element(struct walk *walk, int64_t index)
 	if (object->type.kind == HL_TYPE_ARRAY)
 		object->type = hl_type_element(&object->type);
 	else if (object->type.kind == HL_TYPE_POINTER)
-		HL_TRY(hl_object_follow(walk->target, walk->site, object));
+		HL_TRY(hl_c_object_follow(walk->target, walk->site, object));
 	else
 		return misuse(walk, "is neither a pointer nor an array");
 	if (!index)
@@ -197,8 +197,8 @@ static struct hl_error *take_return_value(struct walk *walk)
 	walk->at += strlen(return_value);
 	struct hl_type type = hl_type_of(hl_site_function(walk->site));
 	struct hl_operand operand = { HL_OPERAND_FETCHED, return_value };
-	*walk->object =
-		(struct hl_object){ .location = hl_location_of(HL_PIECE_VALUE, operand), .type = type };
+	*walk->object = (struct hl_c_object){ .location = hl_value_location_of(HL_PIECE_VALUE, operand),
+					      .type = type };
 	if (type.kind == HL_TYPE_REAL)
 		return hl_error_new(HL_UNSUPPORTED,
 				    "it is in a floating-point register, which the kernel cannot fetch");
@@ -239,19 +239,19 @@ static struct hl_error *enter_variable(struct walk *walk, const char *name)
 	struct hl_variable *this = NULL, global;
 	hl_vec_foreach (local, &locals.all) {
 		if (hl_equal(local->name, name))
-			return hl_object_of_variable(walk->target, walk->site, local, walk->object);
+			return hl_c_object_of_variable(walk->target, walk->site, local, walk->object);
 		if (hl_equal(local->name, "this"))
 			this = local;
 	}
 	if (this && is_member_of_this(walk, this, name)) {
-		HL_TRY(hl_object_of_variable(walk->target, walk->site, this, walk->object));
-		HL_TRY(hl_object_follow(walk->target, walk->site, walk->object));
+		HL_TRY(hl_c_object_of_variable(walk->target, walk->site, this, walk->object));
+		HL_TRY(hl_c_object_follow(walk->target, walk->site, walk->object));
 		return enter_member(walk, name);
 	}
 	HL_OWNED(hl_error) *error = hl_variable_find_global(walk->target, walk->site, name, &global);
 	if (error)
 		return error->code == HL_NOT_FOUND ? no_such_variable(&locals) : HL_TAKE(error);
-	return hl_object_of_variable(walk->target, walk->site, &global, walk->object);
+	return hl_c_object_of_variable(walk->target, walk->site, &global, walk->object);
 }
 
 static struct hl_error *take_variable(struct walk *walk)
@@ -297,8 +297,8 @@ static struct hl_error *take_expression(struct walk *walk, int depth)
 	return NULL;
 }
 
-struct hl_error *hl_object_evaluate(struct hl_probe_target *target, const struct hl_site *site,
-				    const char *expression, struct hl_object *out)
+struct hl_error *hl_c_object_evaluate(struct hl_probe_target *target, const struct hl_site *site,
+				      const char *expression, struct hl_c_object *out)
 {
 	struct walk walk = { target, site, expression, expression, out };
 	HL_TRY(take_expression(&walk, 0));

@@ -94,7 +94,7 @@ static struct hl_error *parse_address(struct hl_probe_target *target, const char
 	return NULL;
 }
 
-static struct hl_error *parse_location(struct hl_probe_target *target, char *text, struct hl_object *out)
+static struct hl_error *parse_location(struct hl_probe_target *target, char *text, struct hl_c_object *out)
 {
 	struct hl_operand operand = { HL_OPERAND_CONSTANT };
 	enum hl_piece_kind kind = HL_PIECE_MEMORY;
@@ -111,12 +111,12 @@ static struct hl_error *parse_location(struct hl_probe_target *target, char *tex
 			HL_TRY(parse_register(target, text, &operand));
 		out->bit_offset = strlen(text) == strlen("%ah") && hl_ends_with(text, "h") ? 8 : 0;
 	}
-	out->location = hl_location_of(kind, operand);
+	out->location = hl_value_location_of(kind, operand);
 	return NULL;
 }
 
 struct hl_error *hl_marker_operand(struct hl_probe_target *target, const struct hl_site *site, size_t index,
-				   bool as_pointer, struct hl_object *out)
+				   bool as_pointer, struct hl_c_object *out)
 {
 	const char *start = site->operands;
 	while (index--)
@@ -126,7 +126,7 @@ struct hl_error *hl_marker_operand(struct hl_probe_target *target, const struct 
 	HL_TRY_ALLOC(text);
 
 	/* The size comes first: negative if the type is signed, and with an "f" if it is real. */
-	*out = (struct hl_object){ .type = { HL_TYPE_UNSIGNED, .size = target->arch->word_size } };
+	*out = (struct hl_c_object){ .type = { HL_TYPE_UNSIGNED, .size = target->arch->word_size } };
 	if (strchr(text, '@')) {
 		char *end;
 		long size = strtol(strsep(&text, "@"), &end, 10);

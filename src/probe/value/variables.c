@@ -153,14 +153,16 @@ struct hl_error *hl_variable_find_global(struct hl_probe_target *target, const s
 	return NULL;
 }
 
-static struct hl_error *beyond_reach(const char *reason, struct hl_location *out)
+static struct hl_error *beyond_reach(const char *reason, struct hl_value_location *out)
 {
-	*out = (struct hl_location){ .pieces = { { HL_PIECE_BEYOND_REACH, .reason = reason } }, .count = 1 };
+	*out = (struct hl_value_location){ .pieces = { { HL_PIECE_BEYOND_REACH, .reason = reason } },
+					   .count = 1 };
 	return NULL;
 }
 
 /* Whether it has one place for its whole scope, and that place is not always valid. */
-static bool has_fixed_place(const struct hl_site *site, Dwarf_Die *die, const struct hl_location *location)
+static bool has_fixed_place(const struct hl_site *site, Dwarf_Die *die,
+			    const struct hl_value_location *location)
 {
 	Dwarf_Attribute attribute;
 	const struct hl_piece *piece = location->pieces;
@@ -171,9 +173,9 @@ static bool has_fixed_place(const struct hl_site *site, Dwarf_Die *die, const st
 }
 
 struct hl_error *hl_variable_locate(struct hl_probe_target *target, const struct hl_site *site,
-				    struct hl_variable *variable, struct hl_location *out)
+				    struct hl_variable *variable, struct hl_value_location *out)
 {
-	HL_TRY(hl_location_find(target, site, &variable->die, out));
+	HL_TRY(hl_value_location_find(target, site, &variable->die, out));
 	if (variable->is_global)
 		return hl_abi_follow_relocation(target, site, &variable->die, out);
 	if (out->count && out->pieces->operand.kind == HL_OPERAND_LINKED)

@@ -26,6 +26,6 @@ struct hl_error *hl_variable_find_global(struct hl_probe_target *target, const s
 
 /* A name comes into scope where it is declared, but DWARF gives it the whole of its block. */
 bool hl_variable_is_declared_later(const struct hl_site *site, struct hl_variable *variable);
-/* Unlike hl_location_find(), it knows where a location does not hold yet, or no longer. */
+/* Unlike hl_value_location_find(), it knows where a location does not hold yet, or no longer. */
 struct hl_error *hl_variable_locate(struct hl_probe_target *target, const struct hl_site *site,
-				    struct hl_variable *variable, struct hl_location *out) HL_MUST_USE;
+				    struct hl_variable *variable, struct hl_value_location *out) HL_MUST_USE;

@@ -195,7 +195,7 @@ struct hl_error *hl_output_mappings(struct hl_ptrace_output *output, pid_t pid, 
 }
 
 struct hl_error *hl_output_copy_stack(struct hl_ptrace_output *output, pid_t tid,
-				      struct hl_snapshot *snapshot)
+				      struct hl_thread_snapshot *snapshot)
 {
 	size_t size = output->running->attr.sample_stack_user;
 	output->scratch.size = snapshot->stack.size = 0;
@@ -206,7 +206,7 @@ struct hl_error *hl_output_copy_stack(struct hl_ptrace_output *output, pid_t tid
 }
 
 struct hl_error *hl_output_sample(struct hl_ptrace_output *output, const struct hl_event *event, pid_t pid,
-				  pid_t tid, const struct hl_snapshot *snapshot, uint64_t period)
+				  pid_t tid, const struct hl_thread_snapshot *snapshot, uint64_t period)
 {
 	struct hl_encoder encoder = encoder_for(output, event);
 	struct hl_sample sample = {

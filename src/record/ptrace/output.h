@@ -13,7 +13,7 @@ struct hl_ptrace_output {
 };
 
 /* A thread's registers and stack at one stop. Zero-initialised is empty. */
-struct hl_snapshot {
+struct hl_thread_snapshot {
 	struct hl_sampled_regs regs;
 	struct hl_out stack;
 };
@@ -47,6 +47,7 @@ struct hl_error *hl_output_mappings(struct hl_ptrace_output *output, pid_t pid, 
 
 /* Fills in the stack, for the registers that `snapshot` holds. */
 struct hl_error *hl_output_copy_stack(struct hl_ptrace_output *output, pid_t tid,
-				      struct hl_snapshot *snapshot) HL_MUST_USE;
+				      struct hl_thread_snapshot *snapshot) HL_MUST_USE;
 struct hl_error *hl_output_sample(struct hl_ptrace_output *output, const struct hl_event *event, pid_t pid,
-				  pid_t tid, const struct hl_snapshot *snapshot, uint64_t period) HL_MUST_USE;
+				  pid_t tid, const struct hl_thread_snapshot *snapshot, uint64_t period)
+	HL_MUST_USE;

@@ -189,7 +189,7 @@ static struct hl_error *describe_changes(struct hl_tracer *tracer, struct hl_tra
 }
 
 static struct hl_error *take_snapshot(struct hl_tracer *tracer, struct hl_tracee *tracee,
-				      struct hl_snapshot *out)
+				      struct hl_thread_snapshot *out)
 {
 	HL_TRY(describe_changes(tracer, tracee, out->regs.pc));
 	return hl_output_copy_stack(&tracer->output, tracee->tid, out);
@@ -197,7 +197,7 @@ static struct hl_error *take_snapshot(struct hl_tracer *tracer, struct hl_tracee
 
 struct hl_error *hl_tracee_sample(struct hl_tracer *tracer, struct hl_tracee *tracee)
 {
-	struct hl_snapshot *snapshot = &tracer->snapshot;
+	struct hl_thread_snapshot *snapshot = &tracer->snapshot;
 	struct hl_wait *wait = &tracee->wait;
 	struct hl_thread_times times;
 	if (!hl_cpu_sample(tracee->tid, &tracee->restart, &snapshot->regs) ||

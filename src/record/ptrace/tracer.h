@@ -26,7 +26,7 @@ struct hl_wait {
 	uint64_t unwritten_ns;
 	unsigned retakes; /* of the snapshot, one after another */
 	bool has_snapshot;
-	struct hl_snapshot snapshot;
+	struct hl_thread_snapshot snapshot;
 };
 
 struct hl_tracee {
@@ -47,7 +47,7 @@ struct hl_tracer {
 	struct hl_ptrace_output output;
 	HL_MAP(struct hl_tracee *) tracees;
 	HL_MAP(struct hl_traced_process *) processes;
-	struct hl_snapshot snapshot; /* of a running thread */
+	struct hl_thread_snapshot snapshot; /* of a running thread */
 	uint64_t tick_count;
 	bool is_sampling, is_leaving;
 };

@@ -101,7 +101,7 @@ static int compare_entries(const void *left, const void *right, void *sites)
 {
 	const struct entry *a = left;
 	const struct entry *b = right;
-	const struct hl_site *site = sites;
+	const struct hl_label_site *site = sites;
 	int order = HL_COMPARE(site[a->site].label, site[b->site].label);
 	return order ? order : HL_COMPARE(a->index, b->index);
 }
@@ -138,7 +138,7 @@ static struct hl_error *write_function(struct callgrind *callgrind, uint32_t ind
 static struct hl_error *write_entry(struct callgrind *callgrind, const struct entry *entry)
 {
 	const struct hl_export *export = callgrind->export;
-	const struct hl_site *site = &export->tree.sites.items[entry->site];
+	const struct hl_label_site *site = &export->tree.sites.items[entry->site];
 	const struct hl_label *function = &export->tree.labels.items[site->label];
 	const uint64_t *costs = &callgrind->costs.items[entry->index * (1 + export->measures.count)];
 	if (entry->callee != HL_NO_ID) {

@@ -122,13 +122,13 @@ static void write_stacks(const struct thread *thread, struct hl_out *out)
 	hl_out_char(out, '}');
 }
 
-static const struct hl_site *site_at(const struct thread *thread, size_t row)
+static const struct hl_label_site *site_at(const struct thread *thread, size_t row)
 {
 	return &thread->tree->sites.items[thread->sites.members.items[row]];
 }
 
 /* The viewer keeps an address within a library in 32 bits. */
-static uint32_t address_of(const struct thread *thread, const struct hl_site *site)
+static uint32_t address_of(const struct thread *thread, const struct hl_label_site *site)
 {
 	const struct hl_image_info *image = image_of(&thread->tree->labels.items[site->label]);
 	if (!image || image->kind != HL_IMAGE_FILE)

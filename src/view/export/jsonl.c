@@ -34,7 +34,7 @@ static void write_number(struct hl_out *out, const char *key, uint64_t value, bo
 
 static void write_frame(const struct hl_export *export, uint32_t index, struct hl_out *out)
 {
-	const struct hl_site *site = &export->tree.sites.items[index];
+	const struct hl_label_site *site = &export->tree.sites.items[index];
 	const struct hl_label *label = &export->tree.labels.items[site->label];
 	if (!label->function)
 		return;

@@ -137,7 +137,7 @@ static struct hl_error *send_sample(struct writer *writer, const struct hl_expor
 	const struct hl_stack_tree *tree = &writer->export->tree;
 	writer->location_ids.count = 0;
 	for (uint32_t node = stack->node; node != HL_ROOT; node = tree->nodes.items[node].parent) {
-		const struct hl_site *site = hl_node_site(tree, node);
+		const struct hl_label_site *site = hl_node_site(tree, node);
 		if (!site->inline_depth)
 			HL_TRY_ALLOC(hl_vec_push(&writer->location_ids, (uint64_t)site->frame + 1));
 	}
@@ -166,7 +166,7 @@ static struct hl_error *send_sample(struct writer *writer, const struct hl_expor
 }
 
 /* A frame's sites were made together, so they lie side by side, outermost first. */
-static struct hl_error *send_location(struct writer *writer, const struct hl_site *sites, size_t count)
+static struct hl_error *send_location(struct writer *writer, const struct hl_label_site *sites, size_t count)
 {
 	HL_AUTO_FREE Pprof__Line *lines = calloc(count, sizeof *lines);
 	HL_AUTO_FREE Pprof__Line **pointers = calloc(count, sizeof *pointers);

@@ -27,7 +27,7 @@ static struct hl_error *intern_label(struct hl_stack_tree *tree, struct hl_label
 	return NULL;
 }
 
-static struct hl_error *intern_site(struct hl_stack_tree *tree, struct hl_site site, uint32_t *out)
+static struct hl_error *intern_site(struct hl_stack_tree *tree, struct hl_label_site site, uint32_t *out)
 {
 	uint64_t key[3] = { hl_pair_key(site.label, 0) };
 	if (tree->detail >= HL_DETAIL_LINE) {
@@ -46,7 +46,7 @@ static struct hl_error *intern_site(struct hl_stack_tree *tree, struct hl_site s
 static struct hl_error *intern_plain_site(struct hl_stack_tree *tree, enum hl_label_kind kind,
 					  const char *name, uint32_t *out)
 {
-	struct hl_site site = { .frame = HL_NO_ID };
+	struct hl_label_site site = { .frame = HL_NO_ID };
 	HL_TRY(intern_label(tree, (struct hl_label){ name, kind }, &site.label));
 	return intern_site(tree, site, out);
 }
@@ -76,7 +76,7 @@ static struct hl_error *intern_place(struct hl_stack_tree *tree, const struct hl
 		.function = place->function,
 	};
 	HL_TRY_ALLOC(label.name);
-	struct hl_site site = { 0, place->line, place->file, place->frame, inline_depth };
+	struct hl_label_site site = { 0, place->line, place->file, place->frame, inline_depth };
 	HL_TRY(intern_label(tree, label, &site.label));
 	return intern_site(tree, site, out);
 }

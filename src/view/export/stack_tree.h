@@ -32,7 +32,7 @@ struct hl_label {
 };
 
 /* A label at one place. */
-struct hl_site {
+struct hl_label_site {
 	uint32_t label;
 	uint32_t line;
 	const char *file;      /* or NULL */
@@ -53,7 +53,7 @@ struct hl_stack_tree {
 	enum hl_detail detail;
 	bool hides_inlined; /* their code then counts at the line that calls them */
 	HL_VEC(struct hl_label) labels;
-	HL_VEC(struct hl_site) sites;
+	HL_VEC(struct hl_label_site) sites;
 	HL_VEC(struct hl_stack_node) nodes;
 
 	/* private */
@@ -75,7 +75,7 @@ struct hl_error *hl_stack_tree_enter_label(struct hl_stack_tree *tree, enum hl_l
 struct hl_error *hl_stack_tree_enter_stack(struct hl_stack_tree *tree, struct hl_stack stack, uint32_t *node)
 	HL_MUST_USE;
 
-static inline const struct hl_site *hl_node_site(const struct hl_stack_tree *tree, uint32_t node)
+static inline const struct hl_label_site *hl_node_site(const struct hl_stack_tree *tree, uint32_t node)
 {
 	return &tree->sites.items[tree->nodes.items[node].site];
 }

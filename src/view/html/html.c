@@ -95,7 +95,7 @@ static struct hl_error *write_names(const struct hl_export *export, struct hl_ou
 
 static struct hl_error *write_sites(const struct hl_export *export, struct hl_out *out)
 {
-	const struct hl_site *sites = export->tree.sites.items;
+	const struct hl_label_site *sites = export->tree.sites.items;
 	HL_CLEANUP(hl_subset_deinit) struct hl_subset files = { 0 };
 	hl_vec_foreach (site, &export->tree.sites)
 		HL_TRY_ALLOC(hl_subset_add_pointer(&files, site->file));

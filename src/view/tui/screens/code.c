@@ -204,7 +204,7 @@ static struct hl_error *follow(struct code_screen *self)
 		hl_code_instruction(&self->code, self->code.scroll.selected);
 	if (!instruction || (instruction->flow != HL_FLOW_JUMP && instruction->flow != HL_FLOW_CALL))
 		return hl_error_new(HL_USAGE, "this is not a jump or a call");
-	const struct hl_destination *target = &instruction->target;
+	const struct hl_branch_destination *target = &instruction->target;
 	if (target->kind == HL_DESTINATION_INSIDE)
 		return hl_code_follow(&self->code);
 	if (target->kind != HL_DESTINATION_OUTSIDE || !target->function.image)
