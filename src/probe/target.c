@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <sys/utsname.h>
 
-#include "base/file.h"
 #include "base/text.h"
+#include "binary/kernel/modules.h"
 #include "binary/kernel/running.h"
 
 static struct hl_error *open_program(struct hl_probe_target *target, const char *path)
@@ -49,57 +49,28 @@ static struct hl_error *open_kernel(struct hl_probe_target *target, const struct
 	return NULL;
 }
 
-/* "/lib/snd-pcm.ko.xz" is the module snd_pcm. NULL if memory runs out. */
-static const char *module_name(struct hl_arena *arena, const char *path)
+static struct hl_error *locate_module(struct hl_probe_target *target, struct hl_image_spec *spec)
 {
-	char *name = hl_arena_copy(arena, hl_base_name(path), strcspn(hl_base_name(path), "."));
-	for (char *dash = name; dash && (dash = strchr(dash, '-'));)
-		*dash = '_';
-	return name;
-}
-
-/* Leaves `*path` alone if the module is not among those installed. */
-static struct hl_error *find_module_file(struct hl_probe_target *target, const char *release,
-					 const char **path)
-{
-	const char *index = hl_arena_printf(&target->arena, "/lib/modules/%s/modules.dep", release);
-	HL_TRY_ALLOC(index);
-	HL_AUTO_FREE char *text = NULL;
-	hl_error_destroy(hl_read_text_file(index, &text));
-	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-		const char *file = strsep(&line, ":"), *name = module_name(&target->arena, file);
-		HL_TRY_ALLOC(name);
-		if (hl_equal(name, target->name))
-			HL_TRY_ALLOC(*path = hl_arena_printf(&target->arena, "/lib/modules/%s/%s", release,
-							     file));
-	}
-	return NULL;
-}
-
-/* A line of /proc/modules is: name, size, users, dependencies, state, address. */
-static struct hl_error *locate_module(const char *name, struct hl_image_spec *spec)
-{
-	enum { SIZE_WORD = 1, ADDRESS_WORD = 5 };
-	HL_AUTO_FREE char *text = NULL;
-	hl_error_destroy(hl_read_text_file("/proc/modules", &text));
-	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-		const char *words[ADDRESS_WORD + 1];
-		for (size_t i = 0; i < HL_COUNT_OF(words); i++)
-			words[i] = strsep(&line, " ");
-		if (words[ADDRESS_WORD] && hl_equal(words[0], name) &&
-		    hl_parse_unsigned(words[SIZE_WORD], 10, &spec->size) &&
-		    hl_parse_unsigned(words[ADDRESS_WORD], 16, &spec->address.v))
-			return NULL;
+	HL_AUTO_VEC struct hl_loaded_modules modules = { 0 };
+	HL_TRY(hl_loaded_modules_read("", &target->arena, &modules));
+	hl_vec_foreach (module, &modules.all) {
+		if (!hl_equal(module->name, target->name))
+			continue;
+		spec->path = module->path;
+		spec->address = module->address;
+		spec->size = module->size;
+		return NULL;
 	}
 	return hl_error_new(HL_NOT_FOUND,
-			    "the module %s is not loaded; load it, or give the path of its file", name);
+			    "the module %s is not loaded; load it, or give the path of its file",
+			    target->name);
 }
 
 static struct hl_error *open_module(struct hl_probe_target *target, const struct utsname *host,
 				    const char *module)
 {
 	target->kind = HL_PROBE_MODULE;
-	HL_TRY_ALLOC(target->name = module_name(&target->arena, module));
+	HL_TRY_ALLOC(target->name = hl_module_name(&target->arena, module));
 	struct hl_image_spec spec = running_spec(HL_IMAGE_MODULE, host);
 	spec.build_id = hl_running_module_id(target->name);
 	spec.kernel_id = hl_running_kernel_id();
@@ -110,9 +81,7 @@ static struct hl_error *open_module(struct hl_probe_target *target, const struct
 			!hl_build_id_matches(&spec.build_id, &hl_image_info(target->image)->build_id);
 		return NULL;
 	}
-	HL_TRY(locate_module(target->name, &spec));
-	HL_TRY_ALLOC(spec.path = hl_arena_printf(&target->arena, "[%s]", target->name));
-	HL_TRY(find_module_file(target, host->release, &spec.path));
+	HL_TRY(locate_module(target, &spec));
 	return hl_images_get(target->images, &spec, &target->image);
 }
 
