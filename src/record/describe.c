@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "record/target.h"
+#include "record/procfs.h"
 
 static struct hl_encoder encoder_of(const struct hl_describer *describer)
 {

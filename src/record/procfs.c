@@ -2,6 +2,8 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
+#include <mntent.h>
 #include <stdio.h>
 
 #include "base/file.h"
@@ -88,4 +90,24 @@ bool hl_proc_status(pid_t tid, struct hl_proc_status *out)
 		out->own_pid = out->pid;
 	unescape_name(field(status, "Name:\t"), out);
 	return true;
+}
+
+struct hl_error *hl_cgroup_root(char **path)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	if (!mounts)
+		return hl_error_os(errno, "/proc/self/mounts");
+	char best[PATH_MAX] = "";
+	char line[2 * PATH_MAX];
+	for (struct mntent entry; getmntent_r(mounts, &entry, line, sizeof line);) {
+		/* The controller is in the unified hierarchy unless an old one has claimed it. */
+		if ((hl_equal(entry.mnt_type, "cgroup") && hasmntopt(&entry, "perf_event")) ||
+		    (hl_equal(entry.mnt_type, "cgroup2") && !*best))
+			snprintf(best, sizeof best, "%s", entry.mnt_dir);
+	}
+	endmntent(mounts);
+	if (!*best)
+		return hl_error_new(HL_NOT_FOUND, "no cgroup file system is mounted");
+	HL_TRY_ALLOC(*path = strdup(best));
+	return NULL;
 }

@@ -36,3 +36,6 @@ struct hl_proc_path {
 
 /* "/proc/TID/" and then a short name. */
 struct hl_proc_path hl_proc_path(pid_t tid, const char *format, ...) HL_PRINTF(2, 3);
+
+/* The folder where the cgroup hierarchy that perf events use is mounted. The caller frees `*path`. */
+struct hl_error *hl_cgroup_root(char **path) HL_MUST_USE;

@@ -1,72 +1,18 @@
 #include "record/target.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <mntent.h>
 #include <pwd.h>
-#include <stdio.h>
 
 #include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
 
-enum { MAX_CPUS = 8192 }; /* the most that Linux can be built for */
-
-static bool parse_cpu(const char **text, unsigned long *cpu)
-{
-	char *end;
-	bool is_number = isdigit((unsigned char)**text);
-	*cpu = strtoul(*text, &end, 10);
-	*text = end;
-	return is_number && *cpu < MAX_CPUS;
-}
-
-struct hl_error *hl_cpus_parse(const char *text, struct hl_cpus *out)
-{
-	bool is_listed[MAX_CPUS] = { 0 };
-	const char *at = text;
-	do {
-		unsigned long first;
-		bool is_valid = parse_cpu(&at, &first);
-		unsigned long last = first;
-		if (is_valid && *at == '-') {
-			at++;
-			is_valid = parse_cpu(&at, &last) && last >= first;
-		}
-		if (!is_valid || (*at && *at != ','))
-			return hl_error_new(HL_USAGE, "'%s' is not a list of CPUs, such as 0-3,8", text);
-		memset(is_listed + first, true, last - first + 1);
-	} while (*at++);
-
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-		HL_TRY_ALLOC(!is_listed[cpu] || hl_vec_push(&out->numbers, cpu));
-	return NULL;
-}
-
-bool hl_cpus_contain(const struct hl_cpus *cpus, int cpu)
-{
-	hl_vec_foreach (number, &cpus->numbers) {
-		if (*number == cpu)
-			return true;
-	}
-	return false;
-}
-
-static struct hl_error *online_cpus(struct hl_cpus *out)
-{
-	HL_AUTO_FREE char *text = NULL;
-	HL_OWNED(hl_error) *no_sysfs = hl_read_text_file("/sys/devices/system/cpu/online", &text);
-	if (no_sysfs)
-		HL_TRY_ALLOC(text = hl_format("0-%ld", sysconf(_SC_NPROCESSORS_ONLN) - 1));
-	return hl_cpus_parse(text, out);
-}
-
 static struct hl_error *choose_cpus(const char *list, struct hl_target *out)
 {
-	HL_TRY(online_cpus(&out->online));
-	HL_TRY(list ? hl_cpus_parse(list, &out->cpus) : online_cpus(&out->cpus));
+	HL_TRY(hl_cpus_online(&out->online));
+	HL_TRY(list ? hl_cpus_parse(list, &out->cpus) : hl_cpus_online(&out->cpus));
 	hl_vec_foreach (cpu, &out->cpus.numbers) {
 		if (!hl_cpus_contain(&out->online, *cpu))
 			return hl_error_new(HL_NOT_FOUND, "CPU %d is not online", *cpu);
@@ -95,26 +41,6 @@ static struct hl_error *add_task(struct hl_target *target, const char *word)
 		return hl_error_new(HL_NOT_FOUND, "there is no %s %s", noun, word);
 	HL_TRY(add_once(&target->processes, status.pid));
 	return target->is_whole_processes ? NULL : add_once(&target->tasks, (pid_t)id);
-}
-
-struct hl_error *hl_cgroup_root(char **path)
-{
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	if (!mounts)
-		return hl_error_os(errno, "/proc/self/mounts");
-	char best[PATH_MAX] = "";
-	char line[2 * PATH_MAX];
-	for (struct mntent entry; getmntent_r(mounts, &entry, line, sizeof line);) {
-		/* The controller is in the unified hierarchy unless an old one has claimed it. */
-		if ((hl_equal(entry.mnt_type, "cgroup") && hasmntopt(&entry, "perf_event")) ||
-		    (hl_equal(entry.mnt_type, "cgroup2") && !*best))
-			snprintf(best, sizeof best, "%s", entry.mnt_dir);
-	}
-	endmntent(mounts);
-	if (!*best)
-		return hl_error_new(HL_NOT_FOUND, "no cgroup file system is mounted");
-	HL_TRY_ALLOC(*path = strdup(best));
-	return NULL;
 }
 
 static struct hl_error *add_cgroup(struct hl_target *target, const char *name)

@@ -1,6 +1,7 @@
 /* What to watch: a command, running processes or threads, a user, cgroups or whole CPUs. */
 #pragma once
 
+#include "record/cpus.h"
 #include "record/kernel.h"
 #include "record/procfs.h"
 
@@ -25,10 +26,6 @@ enum hl_target_kind {
 	HL_TARGET_CPUS,
 };
 
-struct hl_cpus {
-	HL_VEC(int) numbers; /* ascending */
-};
-
 /* Zero-initialised is empty. */
 struct hl_target {
 	enum hl_target_kind kind;
@@ -40,8 +37,6 @@ struct hl_target {
 	bool skips_forbidden;	  /* TASKS: chosen by user, so one that may not be watched is no error */
 	size_t ended_count;	  /* private */
 };
-
-#define HL_AUTO_TARGET HL_CLEANUP(hl_target_deinit)
 
 /* `command` is the waiting command's pid, or 0. It is the target only if `spec` names no other; with
  * neither, the target is every CPU. */
@@ -61,10 +56,3 @@ static inline struct hl_event_place hl_target_place(const struct hl_target *targ
 					.group_fd = -1,
 					.is_cgroup = target->kind == HL_TARGET_CGROUPS };
 }
-
-/* Parses a list such as "0-3,8" into an empty `out`. */
-struct hl_error *hl_cpus_parse(const char *text, struct hl_cpus *out) HL_MUST_USE;
-bool hl_cpus_contain(const struct hl_cpus *cpus, int cpu);
-
-/* The folder where the cgroup hierarchy that perf events use is mounted. The caller frees `*path`. */
-struct hl_error *hl_cgroup_root(char **path) HL_MUST_USE;

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "record/events/generic.h"
+#include "record/events/modifiers.h"
 #include "record/events/pfm.h"
 #include "record/events/terms.h"
 #include "record/events/tracefs.h"

@@ -5,8 +5,8 @@
 
 #include "base/intern.h"
 #include "base/text.h"
+#include "record/events/modifiers.h"
 #include "record/events/resolve.h"
-#include "record/events/terms.h"
 
 struct parser {
 	struct hl_selection *selection;

@@ -1,4 +1,4 @@
-/* What refines an event: the terms between slashes, and the letters after a colon. */
+/* The terms between an event's slashes, as in "cpu/event=0x3c,period=1000/". */
 #pragma once
 
 #include "record/events/pmu.h"
@@ -6,11 +6,6 @@
 /* Applies "event=0x3c,period=1000". `pmu` is NULL for an event that was not spelt with one. */
 struct hl_error *hl_terms_apply(const char *terms, const struct hl_sysfs_pmu *pmu, struct hl_arena *arena,
 				struct hl_selected_event *event) HL_MUST_USE;
-
-bool hl_are_modifiers(const char *letters);
-/* Adds to the modifiers that the event has. `leads` is false for a group's later members. */
-struct hl_error *hl_modifiers_apply(const char *letters, bool leads, struct hl_selected_event *event)
-	HL_MUST_USE;
 
 /* Makes a generic hardware or cache event count on one kind of core. */
 void hl_bind_to_core(struct perf_event_attr *attr, const struct hl_sysfs_pmu *core);
