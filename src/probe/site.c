@@ -55,19 +55,18 @@ struct hl_error *hl_site_find_scopes(struct hl_probe_target *target, struct hl_s
 	return hl_site_find_scopes_in_unit(target, site, NULL);
 }
 
-bool hl_site_narrow_to(struct hl_site *site, const Dwarf_Die *function)
+void hl_site_narrow_to(struct hl_site *site, const Dwarf_Die *function)
 {
 	size_t innermost = 0;
 	for (size_t i = 0; i < site->scope_count; i++) {
 		if (site->scopes[i].addr == function->addr) {
 			site->scopes += innermost;
 			site->scope_count -= innermost;
-			return true;
+			return;
 		}
 		if (hl_die_is_function(&site->scopes[i]))
 			innermost = i + 1;
 	}
-	return false;
 }
 
 const char *hl_site_label(struct hl_probe_target *target, const struct hl_site *site)

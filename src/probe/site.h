@@ -38,8 +38,7 @@ struct hl_error *hl_site_find_scopes(struct hl_probe_target *target, struct hl_s
  * NULL. */
 struct hl_error *hl_site_find_scopes_in_unit(struct hl_probe_target *target, struct hl_site *site,
 					     Dwarf_Die *subprogram) HL_MUST_USE;
-/* Drops the scopes inside `function`, as calls inlined there can begin at the same address. False if
- * `function` is not among them. */
-bool hl_site_narrow_to(struct hl_site *site, const Dwarf_Die *function);
+/* Drops the scopes inside `function`, as calls inlined there can begin at the same address. */
+void hl_site_narrow_to(struct hl_site *site, const Dwarf_Die *function);
 /* "main+12", by the symbol around it. NULL if memory runs out. */
 const char *hl_site_label(struct hl_probe_target *target, const struct hl_site *site);

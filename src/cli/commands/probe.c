@@ -6,12 +6,6 @@
 
 #define FIELD(name) offsetof(struct hl_probe_settings, name)
 
-static struct hl_error *parse_optional_pattern(void *field, const char *value)
-{
-	*(const char **)field = value ?: "";
-	return NULL;
-}
-
 static const struct hl_option target_options[] = {
 	{ 'x', "exec", HL_OPTION_STRING, FIELD(target.binary), "FILE", "a program or a shared library" },
 	{ 'm', "module", HL_OPTION_STRING, FIELD(target.module), "MODULE",
@@ -37,11 +31,10 @@ static const struct hl_option change_options[] = {
 };
 
 static const struct hl_option show_options[] = {
-	{ 'l', "list", HL_OPTION_CUSTOM, FIELD(listed), "[PATTERN]",
-	  "the probes that exist, with their source places", parse_optional_pattern },
+	{ 'l', "list", HL_OPTION_STRING, FIELD(listed), "[PATTERN]",
+	  "the probes that exist, with their source places" },
 	{ 'D', "definition", HL_OPTION_LIST, FIELD(definitions), "PROBE", "what the kernel would be told" },
-	{ 'F', "funcs", HL_OPTION_CUSTOM, FIELD(functions), "[PATTERN]", "the functions and markers",
-	  parse_optional_pattern },
+	{ 'F', "funcs", HL_OPTION_STRING, FIELD(functions), "[PATTERN]", "the functions and markers" },
 	{ 'L', "line", HL_OPTION_STRING, FIELD(lines), "RANGE",
 	  "the source of FUNCTION[:FROM[-TO|+COUNT]] or FILE:FROM-TO" },
 	{ 'V', "vars", HL_OPTION_LIST, FIELD(variable_places), "PLACE", "the variables at a place" },

@@ -4,6 +4,7 @@
 #include "probe/place/markers.h"
 #include "probe/place/names.h"
 #include "probe/place/places.h"
+#include "probe/value/available.h"
 #include "view/text/probe.h"
 
 static struct hl_error *show_markers(struct hl_out *out, struct hl_probe_target *target, const char *pattern)

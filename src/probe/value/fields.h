@@ -29,15 +29,3 @@ struct hl_error *hl_probe_field_explain(struct hl_probe_target *target, const st
 /* `text` as a name for the kernel: each run of other characters becomes one underscore. Where it is longer
  * than `limit`, its end is kept. NULL if memory runs out. */
 const char *hl_kernel_name(struct hl_arena *arena, const char *text, size_t limit);
-
-struct hl_listed_variable {
-	const char *name, *type;
-};
-
-struct hl_listed_variables {
-	HL_VEC(struct hl_listed_variable) all;
-};
-
-/* The variables of which something can be fetched at the site, sorted by name. */
-struct hl_error *hl_probe_list_variables(struct hl_probe_target *target, const struct hl_site *site,
-					 bool with_globals, struct hl_listed_variables *out) HL_MUST_USE;

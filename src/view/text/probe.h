@@ -4,7 +4,7 @@
 #include "annotate/sources.h"
 #include "probe/latency.h"
 #include "probe/place/lines.h"
-#include "probe/value/fields.h"
+#include "probe/value/available.h"
 
 /* "  GROUP:NAME (on DESCRIPTION)" */
 struct hl_error *hl_probe_write_event(struct hl_out *out, const char *group, const char *name,
