@@ -6,16 +6,14 @@
 
 #include "base/compiler.h"
 #include "base/text.h"
+#include "binary/suffix.h"
 
 enum { MAX_COMPARED_SIZE = 128, LETTERS_PER_SLIP = 3 };
 
 static bool is_suffix(const char *rest)
 {
-	static const char *const suffixes[] = { ".isra.", ".constprop.", ".part.", ".lto_priv.", ".llvm.",
-						".cold",  ".abi0",	 "@@",	   " [clone",	 "[abi:" };
-	for (size_t i = 0; i < HL_COUNT_OF(suffixes); i++)
-		if (hl_starts_with(rest, suffixes[i]))
-			return true;
+	if (hl_is_compiler_suffix(rest) || hl_starts_with(rest, ".abi0") || hl_starts_with(rest, "[abi:"))
+		return true;
 	return !*rest || (*rest == '<' && hl_ends_with(rest, ">") && !strstr(rest, ">::"));
 }
 

@@ -1,27 +1,11 @@
 #include "profile/diff/pairing.h"
 
 #include "base/text.h"
+#include "binary/suffix.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
 enum { RUST_HASH_SIZE = 16, SHORTEST_CRATE_HASH = 8 };
-
-/* Whether compilers' suffixes start here. Most need their number: Go has functions like `main.part`. */
-static bool starts_suffix(const char *at)
-{
-	static const char *const numbered[] = { ".isra.",	 ".constprop.", ".part.",     ".cold.",
-						".llvm.",	 ".__uniq.",	".lto_priv.", ".localalias.",
-						".specialized.", ".__part." };
-	for (size_t i = 0; i < HL_COUNT_OF(numbered); i++) {
-		if (!hl_starts_with(at, numbered[i]))
-			continue;
-		const char *number = at + strlen(numbered[i]);
-		const char *end = number + strspn(number, HEX_DIGITS);
-		return end > number && (!*end || *end == '.');
-	}
-	return hl_equal(at, ".cold") || hl_equal(at, ".localalias") || hl_starts_with(at, " [clone .") ||
-	       hl_starts_with(at, "@@");
-}
 
 /* The size of the Rust hash that starts here, or 0: "::h0123456789abcdef", or a crate's "[0123456789abcdef]".
  */
@@ -42,7 +26,7 @@ void hl_pairing_name(const struct hl_function *function, struct hl_out *out)
 		hl_out_printf(out, *dso == '[' ? "%s" : "[%s]", dso);
 		return;
 	}
-	for (const char *at = function->name; *at && (at == function->name || !starts_suffix(at));) {
+	for (const char *at = function->name; *at && (at == function->name || !hl_is_compiler_suffix(at));) {
 		size_t hash = hash_size(at);
 		if (hash)
 			at += hash;
