@@ -65,12 +65,6 @@ static struct hl_error *print_snapshot(const struct hl_watch *watch, const struc
 	return NULL;
 }
 
-static void pass_on(struct hl_cli *cli, struct hl_ending ending)
-{
-	cli->exit_status = ending.exit_status;
-	cli->die_by_signal = ending.signal;
-}
-
 static struct hl_error *watch_as_text(struct hl_cli *cli, struct hl_watch *watch,
 				      const struct settings *settings,
 				      const struct hl_session_options *session)
@@ -87,7 +81,7 @@ static struct hl_error *watch_as_text(struct hl_cli *cli, struct hl_watch *watch
 		if (failure)
 			return NULL;
 	}
-	pass_on(cli, hl_watch_close(watch));
+	hl_recording_pass_on(cli, hl_watch_close(watch));
 	return NULL;
 }
 
@@ -140,7 +134,7 @@ static struct hl_error *watch_in_browser(struct hl_cli *cli, struct hl_watch *wa
 	struct hl_ending ending = hl_watch_close(watch);
 	if (was_cut_short)
 		return error;
-	pass_on(cli, ending);
+	hl_recording_pass_on(cli, ending);
 	hl_browser_stop_live(browser);
 	for (bool waits = false; !ending.signal && !hl_browser_wishes(browser)->quit; waits = true)
 		HL_TRY(hl_browser_attend(browser, terminal, waits));
