@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
+#include "perfdata/attr.h"
 #include "record/destination.h"
 #include "record/preamble.h"
 
@@ -148,9 +149,7 @@ static struct hl_error *write_item(struct recorder *recorder, const struct hl_it
 
 static bool samples_user_time(const struct hl_event *event)
 {
-	const struct perf_event_attr *attr = &event->attr;
-	return attr->type == PERF_TYPE_SOFTWARE && !attr->exclude_user &&
-	       (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+	return hl_attr_is_clock(&event->attr) && !event->attr.exclude_user;
 }
 
 static struct hl_error *write_items(struct recorder *recorder)
@@ -209,18 +208,13 @@ struct times {
 	uint64_t elapsed, user, system;
 };
 
-static uint64_t nanoseconds(struct timeval time)
-{
-	return (uint64_t)time.tv_sec * HL_NS_PER_SECOND + (uint64_t)time.tv_usec * HL_NS_PER_US;
-}
-
 static struct times times_since(struct times start)
 {
 	struct rusage usage = { 0 };
 	getrusage(RUSAGE_CHILDREN, &usage);
 	return (struct times){ hl_clock_ns(CLOCK_MONOTONIC) - start.elapsed,
-			       nanoseconds(usage.ru_utime) - start.user,
-			       nanoseconds(usage.ru_stime) - start.system };
+			       hl_timeval_ns(usage.ru_utime) - start.user,
+			       hl_timeval_ns(usage.ru_stime) - start.system };
 }
 
 /* Each new thread starts a fresh period, so those that live for less than one are missed, and counted

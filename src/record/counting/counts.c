@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Welford's method, which loses no precision to large counts that are nearly equal. */
-void hl_mean_add(struct hl_mean *mean, double value)
+static void add_to_mean(struct hl_mean *mean, double value)
 {
 	double deviation = value - mean->value;
 	mean->value += deviation / (double)++mean->count;
@@ -35,9 +35,9 @@ struct hl_error *hl_summary_add(struct hl_summary *summary, const struct hl_coun
 		if (!now.running_ns)
 			continue;
 		double sharing = scales ? (double)now.enabled_ns / (double)now.running_ns : 1;
-		hl_mean_add(&event->mean, (double)now.value * sharing * event->count.event->scale);
+		add_to_mean(&event->mean, (double)now.value * sharing * event->count.event->scale);
 	}
-	hl_mean_add(&summary->elapsed_ns, (double)counts->elapsed_ns);
+	add_to_mean(&summary->elapsed_ns, (double)counts->elapsed_ns);
 	summary->user_ns = counts->user_ns;
 	summary->system_ns = counts->system_ns;
 	return NULL;

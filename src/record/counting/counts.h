@@ -28,7 +28,6 @@ struct hl_mean {
 	double value, squared_deviations;
 };
 
-void hl_mean_add(struct hl_mean *mean, double value);
 /* The standard error of the mean; 0 for fewer than two values. */
 double hl_mean_error(const struct hl_mean *mean);
 

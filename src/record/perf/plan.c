@@ -4,6 +4,7 @@
 
 #include "arch/arch.h"
 #include "base/text.h"
+#include "perfdata/attr.h"
 
 /* Enough of the stack to hold the return address of a function that has made no frame. */
 enum { LEAF_DUMP_SIZE = 512 };
@@ -291,7 +292,7 @@ static struct hl_error *add_waiting(struct planner *planner)
 	attr.exclude_callchain_kernel = planner->sampling->user_only;
 
 	struct hl_event *event;
-	HL_TRY(hl_recording_add_event(planner->setup->recording, &attr, "offcpu-time", &event));
+	HL_TRY(hl_recording_add_event(planner->setup->recording, &attr, HL_WAITING_EVENT_NAME, &event));
 	event->is_waiting = true;
 	planner->plan->waiting = event;
 	return add_unselected(planner, HL_ROLE_SAMPLES, &attr, event);
