@@ -65,6 +65,12 @@ def test_a_filter_that_leaves_nothing_does_not_pass_for_no_change(box):
     assert "no samples pass the filters" in result.stderr
 
 
+def test_growth_from_nothing_has_no_percentage(box):
+    before, after = write(box, "a", {"x": 1000}), write(box, "b", {"x": 1000, "y": 3000})
+    result = box.hotline("diff", "--fail-above", 5, "--symbols", "y", before, after, status=1)
+    assert "y grew, and there were no samples before" in result.stderr
+
+
 def test_growth_spread_thinly_fails_too(box):
     before, after = (write(box, str(weight), {f"f{n}": weight for n in range(500)}) for weight in (10, 14))
     assert blamed(diff(box, before, after)) == []

@@ -149,8 +149,12 @@ static void judge(struct hl_cli *cli, const struct hl_diff *diff, double limit)
 	double growth = 100 * hl_diff_worst_growth(diff, &culprit);
 	if (growth <= limit)
 		return;
-	hl_console_notice(&cli->console, "%s grew by %.1f%% of the whole, which is above %g%%.",
-			  culprit ? culprit->name : "The program", growth, limit);
+	const char *name = culprit ? culprit->name : "The program";
+	if (isinf(growth))
+		hl_console_notice(&cli->console, "%s grew, and there were no samples before.", name);
+	else
+		hl_console_notice(&cli->console, "%s grew by %.1f%% of the whole, which is above %g%%.", name,
+				  growth, limit);
 	cli->exit_status = EXIT_FAILURE;
 }
 
