@@ -92,6 +92,14 @@ const void *hl_order_delay(struct hl_order *order, uint64_t time)
 	return hl_order_peek(order);
 }
 
+uint64_t hl_order_horizon(const struct hl_order *order)
+{
+	uint64_t horizon = order->released_up_to;
+	for (size_t child = 1; child <= 2 && child < order->heap.count; child++)
+		horizon = HL_MIN(horizon, order->heap.items[child].time);
+	return horizon;
+}
+
 const void *hl_order_pop(struct hl_order *order)
 {
 	const void *item = hl_order_peek(order);

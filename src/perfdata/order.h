@@ -32,3 +32,5 @@ bool hl_order_push_run(struct hl_order *order, uint64_t first, uint64_t last, co
 const void *hl_order_peek(const struct hl_order *order);
 /* Gives the oldest item a later time, and returns what hl_order_peek() now would. */
 const void *hl_order_delay(struct hl_order *order, uint64_t time);
+/* The oldest item would stay the one to peek at for any time below this, so it need not be delayed. */
+uint64_t hl_order_horizon(const struct hl_order *order);

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "perfdata/features.h"
+#include "perfdata/framing.h"
 #include "perfdata/order.h"
 #include "perfdata/read/layout.h"
 #include "perfdata/read/tool_records.h"
@@ -39,7 +40,8 @@ struct hl_reader {
 	bool has_kernel_records, is_timed, is_damaged;
 
 	/* Merging. */
-	struct run *run; /* that `record` came from */
+	struct run *run;  /* that `record` came from */
+	uint64_t horizon; /* its records before this time come next */
 	struct hl_record record;
 };
 
@@ -184,7 +186,7 @@ static struct hl_error *scan_run(struct hl_reader *reader, const struct hl_recor
 	     feed->at += (uint32_t)size) {
 		struct hl_record record;
 		struct hl_error *error =
-			hl_record_parse(recording, feed->chunk->bytes + feed->at, size, &record);
+			hl_record_parse_inline(recording, feed->chunk->bytes + feed->at, size, &record);
 		if (HL_UNLIKELY(error || !record.event || key_of(reader, &record) < last)) {
 			hl_error_destroy(error); /* the next scan meets it again */
 			break;
@@ -255,7 +257,8 @@ static struct hl_error *scan(struct hl_reader *reader)
 }
 
 /* Makes the run's first record the reader's current one. */
-static inline struct hl_error *load_record(struct hl_reader *reader, const struct run *run)
+__attribute__((always_inline)) static inline struct hl_error *load_record(struct hl_reader *reader,
+									  const struct run *run)
 {
 	const struct hl_recording *recording = reader->source.recording;
 	if (HL_UNLIKELY(!run->chunk->bytes))
@@ -266,8 +269,8 @@ static inline struct hl_error *load_record(struct hl_reader *reader, const struc
 	if (HL_UNLIKELY(left < HL_RECORD_HEADER_SIZE ||
 			hl_record_size_at(bytes, recording->big_endian) > left))
 		return hl_error_new(HL_CORRUPT, "the recording changed while it was being read");
-	HL_TRY(hl_record_parse(recording, bytes, hl_record_size_at(bytes, recording->big_endian),
-			       &reader->record));
+	HL_TRY(hl_record_parse_inline(recording, bytes, hl_record_size_at(bytes, recording->big_endian),
+				      &reader->record));
 	reader->record.position = run->position + (run->was_compressed ? 0 : run->at);
 	return NULL;
 }
@@ -279,35 +282,40 @@ static void drop_oldest_run(struct hl_reader *reader)
 	free(run);
 }
 
-static struct hl_error *next_record(struct hl_source *source, const struct hl_record **out)
+/* `oldest` is what the order now offers. */
+static __attribute__((noinline)) struct hl_error *change_run(struct hl_reader *reader, const void *oldest,
+							     const struct hl_record **out)
 {
-	struct hl_reader *reader = (struct hl_reader *)source;
-	struct run *run = HL_TAKE(reader->run);
-	const void *oldest;
-	*out = NULL;
-	if (run && (run->at += reader->record.size) < run->end) {
-		HL_TRY(load_record(reader, run));
-		oldest = hl_order_delay(reader->order, key_of(reader, &reader->record));
-		if (oldest == run) {
-			reader->run = run;
-			*out = &reader->record;
-			return NULL;
-		}
-	} else {
-		if (run)
-			drop_oldest_run(reader);
-		oldest = hl_order_peek(reader->order);
-	}
-
 	for (; !oldest && is_scanning(reader); oldest = hl_order_peek(reader->order))
 		HL_TRY(scan(reader));
 	if (!oldest) {
-		source->ended = true;
+		reader->source.ended = true;
 		hl_progress(reader->notifier, NULL, 0, 0);
 		return NULL;
 	}
 	HL_TRY(load_record(reader, oldest));
 	reader->run = (struct run *)oldest;
+	reader->horizon = hl_order_horizon(reader->order);
+	*out = &reader->record;
+	return NULL;
+}
+
+static struct hl_error *next_record(struct hl_source *source, const struct hl_record **out)
+{
+	struct hl_reader *reader = (struct hl_reader *)source;
+	struct run *run = HL_TAKE(reader->run);
+	*out = NULL;
+	if (!run || (run->at += reader->record.size) >= run->end) {
+		if (run)
+			drop_oldest_run(reader);
+		return change_run(reader, hl_order_peek(reader->order), out);
+	}
+	HL_TRY(load_record(reader, run));
+	uint64_t key = key_of(reader, &reader->record);
+	const void *oldest = HL_LIKELY(key < reader->horizon) ? run : hl_order_delay(reader->order, key);
+	if (oldest != run)
+		return change_run(reader, oldest, out);
+	reader->run = run;
 	*out = &reader->record;
 	return NULL;
 }

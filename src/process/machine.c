@@ -161,6 +161,25 @@ struct hl_mapping *hl_machine_mapping(struct hl_machine *machine, const struct h
 	return address.v >= text->start && address.v - text->start < text->size ? &kernel->text : NULL;
 }
 
+struct hl_extent hl_machine_extent(struct hl_machine *machine, const struct hl_process *process,
+				   uint8_t cpu_mode, struct hl_addr address)
+{
+	const struct hl_kernel_space *kernel = kernel_of(machine, cpu_mode);
+	struct hl_extent extent = { 0, UINT64_MAX };
+	const struct hl_space *space = kernel ? kernel->modules : process->space;
+	hl_space_narrow(space, address, &extent);
+	if (hl_space_find(space, address))
+		return extent;
+	if (!kernel) {
+		hl_space_narrow(process->space_before_exec, address, &extent);
+		return extent;
+	}
+	const struct hl_mmap_record *text = &kernel->text.record;
+	extent.first = HL_MAX(extent.first, text->start);
+	extent.last = text->start + HL_MIN(extent.last - text->start, text->size - 1);
+	return extent;
+}
+
 static struct hl_error *image_of(struct hl_machine *machine, struct hl_mapping *mapping, uint32_t pid,
 				 struct hl_image **out)
 {

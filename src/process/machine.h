@@ -45,6 +45,10 @@ struct hl_location {
 	bool is_lasting;	   /* it holds until the process's or the kernel's version changes */
 };
 
+/* The addresses around one with a lasting location that lie in the same image, at the same distances. */
+struct hl_extent hl_machine_extent(struct hl_machine *machine, const struct hl_process *process,
+				   uint8_t cpu_mode, struct hl_addr address);
+
 /* `time` is CLOCK_MONOTONIC, or 0 if the recording used another clock. */
 struct hl_error *hl_machine_locate(struct hl_machine *machine, const struct hl_process *process,
 				   uint8_t cpu_mode, struct hl_addr address, uint64_t time,

@@ -24,7 +24,6 @@ struct answer {
 
 struct hl_space {
 	struct piece *root;
-	const struct piece *latest; /* the last one found: the frames of a stack are mostly in one file */
 	uint64_t changes;
 	uint32_t holders;
 	HL_MAP(struct answer) answers; /* by subject */
@@ -104,7 +103,6 @@ static struct hl_error *begin_change(struct hl_space **space)
 		hl_space_release(shared);
 		*space = own;
 	}
-	(*space)->latest = NULL;
 	(*space)->changes++;
 	return NULL;
 }
@@ -233,14 +231,29 @@ struct hl_error *hl_space_unmap(struct hl_space **space, struct hl_addr start, u
 	return replace_range(*space, start.v, last_address(start.v, size), NULL, &replaced);
 }
 
-struct hl_mapping *hl_space_find(struct hl_space *space, struct hl_addr address)
+struct hl_mapping *hl_space_find(const struct hl_space *space, struct hl_addr address)
 {
 	if (!space)
 		return NULL;
-	const struct piece *piece = space->latest;
-	if (!piece || address.v < piece->first || address.v > piece->last)
-		piece = space->latest = find_overlap(space, address.v, address.v);
+	const struct piece *piece = find_overlap(space, address.v, address.v);
 	return piece ? piece->mapping : NULL;
+}
+
+void hl_space_narrow(const struct hl_space *space, struct hl_addr address, struct hl_extent *extent)
+{
+	for (const struct piece *piece = space ? space->root : NULL; piece;) {
+		if (piece->last < address.v) {
+			extent->first = HL_MAX(extent->first, piece->last + 1);
+			piece = piece->above;
+		} else if (piece->first > address.v) {
+			extent->last = HL_MIN(extent->last, piece->first - 1);
+			piece = piece->below;
+		} else {
+			*extent = (struct hl_extent){ HL_MAX(extent->first, piece->first),
+						      HL_MIN(extent->last, piece->last) };
+			return;
+		}
+	}
 }
 
 /* Passes over the subtrees that have gained nothing since that change. */

@@ -32,7 +32,15 @@ struct hl_error *hl_space_map(struct hl_space **space, const struct hl_mapping *
 struct hl_error *hl_space_unmap(struct hl_space **space, struct hl_addr start, uint64_t size) HL_MUST_USE;
 
 /* NULL if there is none. The result lasts until the space changes. */
-struct hl_mapping *hl_space_find(struct hl_space *space, struct hl_addr address);
+struct hl_mapping *hl_space_find(const struct hl_space *space, struct hl_addr address);
+
+/* Addresses from `first` to `last`, both included. */
+struct hl_extent {
+	uint64_t first, last;
+};
+
+/* Cuts `extent`, which holds `address`, down to where hl_space_find() gives the same as for that. */
+void hl_space_narrow(const struct hl_space *space, struct hl_addr address, struct hl_extent *extent);
 
 /* For one subject and edition, a mapping that did not match must not come to. */
 struct hl_space_question {

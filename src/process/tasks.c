@@ -30,6 +30,7 @@ static bool join_process(struct hl_tasks *tasks, struct hl_thread *thread, uint3
 
 static void destroy_thread(struct hl_tasks *tasks, struct hl_thread *thread)
 {
+	tasks->latest = NULL;
 	if (thread)
 		leave_process(tasks, thread->process);
 	free(thread);
@@ -52,7 +53,7 @@ void hl_tasks_deinit(struct hl_tasks *tasks)
 	hl_interner_deinit(&tasks->comms);
 }
 
-struct hl_thread *hl_tasks_thread(struct hl_tasks *tasks, uint32_t pid, uint32_t tid)
+struct hl_thread *hl_tasks_other_thread(struct hl_tasks *tasks, uint32_t pid, uint32_t tid)
 {
 	struct hl_thread **slot = hl_map_insert(&tasks->threads, tid);
 	if (HL_UNLIKELY(slot && !*slot) && (*slot = calloc(1, sizeof **slot)))

@@ -33,6 +33,7 @@ enum { HL_DEAD_THREADS_KEPT = 1024 };
 struct hl_tasks {
 	HL_MAP(struct hl_thread *) threads;
 	HL_MAP(struct hl_process *) processes;
+	struct hl_thread *latest; /* the last one found, or NULL */
 	struct hl_interner comms;
 	uint32_t last_version, last_serial;
 	uint64_t exit_count;
@@ -42,7 +43,15 @@ struct hl_tasks {
 void hl_tasks_deinit(struct hl_tasks *tasks);
 
 /* Finds or makes a thread. It lasts until the next FORK or EXIT. These return NULL if memory runs out. */
-struct hl_thread *hl_tasks_thread(struct hl_tasks *tasks, uint32_t pid, uint32_t tid);
+struct hl_thread *hl_tasks_other_thread(struct hl_tasks *tasks, uint32_t pid, uint32_t tid);
+static inline struct hl_thread *hl_tasks_thread(struct hl_tasks *tasks, uint32_t pid, uint32_t tid)
+{
+	struct hl_thread *latest = tasks->latest;
+	if (latest && latest->tid == tid && latest->process->pid == pid)
+		return latest;
+	return tasks->latest = hl_tasks_other_thread(tasks, pid, tid);
+}
+
 /* ":TID" for a thread that has no name yet. It lasts as long as `tasks`. */
 const char *hl_tasks_comm(struct hl_tasks *tasks, struct hl_thread *thread);
 

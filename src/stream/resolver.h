@@ -5,7 +5,7 @@
 #include "process/machine.h"
 #include "stream/hit.h"
 
-enum { HL_RESOLVER_CACHE_BITS = 15 };
+enum { HL_RESOLVER_CACHE_BITS = 15, HL_RESOLVER_SPANS = 256 };
 
 struct hl_resolver {
 	struct hl_machine *machine;
@@ -24,6 +24,13 @@ struct hl_resolver {
 		uint32_t tag; /* the address space's version, and whether it is a return address */
 		hl_frame_id frame;
 	} * cache;
+	/* Where the cache has no answer, or no frame is wanted, these nearly always do. */
+	struct hl_cached_span {
+		uint64_t first, reach; /* the last address is their sum */
+		uint64_t shift;	       /* from an address to its offset */
+		struct hl_image *image;
+		uint32_t tag;
+	} spans[HL_RESOLVER_SPANS];
 };
 
 struct hl_error *hl_resolver_init(struct hl_resolver *resolver, struct hl_machine *machine,

@@ -67,7 +67,7 @@ void hl_stream_destroy(struct hl_stream *stream)
 	free(stream);
 }
 
-static struct hl_thread *enter_thread(struct hl_stream *stream, const struct hl_sample *sample)
+static inline struct hl_thread *enter_thread(struct hl_stream *stream, const struct hl_sample *sample)
 {
 	struct hl_tasks *tasks = &stream->machine->tasks;
 	struct hl_thread *thread = hl_tasks_thread(tasks, sample->pid, sample->tid);
