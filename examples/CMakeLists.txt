@@ -10,6 +10,3 @@ foreach(example backtrace record samples symbolize)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE $<IF:$<BOOL:${STATIC}>,hotline::static,hotline::hotline>)
 endforeach()
-
-# A program to try probes on. It does not use the library.
-add_executable(orders orders.c)

@@ -11,10 +11,10 @@
  * through its last parameter, which it sets to NULL when it fails. The library never prints and never exits.
  * What the work can survive, such as a missing binary, goes to the `warn` callback of the options.
  *
- * Ownership. The caller owns errors and handles. Whatever a function gives as a const pointer belongs to the
- * handle that it came from, and lasts until that handle is closed unless a shorter life is stated. No
- * pointer that the caller passes is kept, except `warn` and its context. No pointer may be NULL unless its
- * description allows that.
+ * Ownership. The caller owns errors, handles and outcomes. Whatever a function gives as a const pointer
+ * belongs to the handle that it came from, and lasts until that handle is closed unless a shorter life is
+ * stated. No pointer that the caller passes is kept, except `warn` and its context. No pointer may be NULL
+ * unless its description allows that.
  *
  * Threads. A handle, with the frames that came from it, may be used by one thread at a time. Different
  * handles share nothing, and may be used at once. No function may be cancelled, or called from a signal
@@ -248,11 +248,10 @@ struct hotline_unwinder;
 
 /* Some executable memory, as a line of /proc/PID/maps describes it. Say what it holds in one of four ways:
  *
- *	`path` alone		the file is opened at once, and it is an error if that fails
- *	`build_id`		found on first need, as for a location; `path` may say where to look
- *	`contents`		the ELF image of a vDSO, which is copied; it takes no `path` or `build_id`
- *	none of them		code without a file, as from a JIT; it is crossed by its frame pointers, and
- *named from /tmp/perf-PID.map, where PID is `pid`, as that is when first needed */
+ *	`path` alone	the file is opened at once, and it is an error if that fails
+ *	`build_id`	found on first need, as for a location; `path` may say where to look
+ *	`contents`	the ELF image of a vDSO, which is copied; it takes no `path` or `build_id`
+ *	none of them	code without a file, as from a JIT, which is crossed by its frame pointers */
 struct hotline_mapping {
 	size_t size;
 	const char *path;
@@ -261,7 +260,7 @@ struct hotline_mapping {
 	uint64_t start, length;
 	uint64_t offset; /* of `start` in the file */
 	uint64_t contents_size;
-	uint64_t pid;
+	uint64_t pid; /* for code without a file: /tmp/perf-PID.map names it, and is read once */
 };
 
 /* A thread at one moment.

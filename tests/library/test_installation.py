@@ -107,7 +107,6 @@ def test_every_example_builds_and_does_its_job(box, installed, chain, build, sta
     assert (stack[-1], verdict) == ("_start", "# whole")
     assert is_sanitized() or any("qsort" in name for name in stack)
 
-    box.run(programs.pop("orders"))
     assert not programs, "an example has no check"
 
 
