@@ -63,6 +63,10 @@ bool hl_vec_grow(void *items_field, size_t *capacity, size_t wanted, size_t item
 #define hl_vec_sort(vec, compare) \
 	((vec)->count > 1 ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
 
+/* `compare` is given `context` as its third argument. */
+#define hl_vec_sort_with(vec, compare, context)                                                         \
+	((vec)->count > 1 ? qsort_r((vec)->items, (vec)->count, sizeof *(vec)->items, compare, context) \
+			  : (void)0)
 #define hl_vec_foreach(item, vec) \
 	for (__auto_type item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 

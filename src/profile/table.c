@@ -414,8 +414,7 @@ struct hl_error *hl_table_create(const struct hl_profile *profile, struct hl_nam
 	HL_TRY(options->branches ? count_branches(&counting) : count_samples(&counting));
 	if (options->is_relative)
 		total_rows(table);
-	if (table->rows.count)
-		qsort_r(table->rows.items, table->rows.count, sizeof(struct hl_row *), compare_rows, table);
+	hl_vec_sort_with(&table->rows, compare_rows, table);
 	*out = HL_TAKE(table);
 	return NULL;
 }

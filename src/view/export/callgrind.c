@@ -179,9 +179,7 @@ struct hl_error *hl_write_callgrind(const struct hl_export *export, struct hl_ou
 	HL_TRY(identify_labels(&callgrind));
 	hl_vec_foreach (stack, &export->stacks)
 		HL_TRY(charge_stack(&callgrind, stack));
-	if (callgrind.entries.count)
-		qsort_r(callgrind.entries.items, callgrind.entries.count, sizeof(struct entry),
-			compare_entries, export->tree.sites.items);
+	hl_vec_sort_with(&callgrind.entries, compare_entries, export->tree.sites.items);
 
 	write_header(export, out);
 	uint32_t current = HL_NO_ID;

@@ -34,9 +34,7 @@ struct hl_error *hl_code_load(struct hl_code_view *code, const struct hl_listing
 		if (instruction->self->samples || instruction->callees->samples)
 			HL_TRY_ALLOC(hl_vec_push(&code->hottest, i));
 	}
-	if (code->hottest.count)
-		qsort_r(code->hottest.items, code->hottest.count, sizeof(uint32_t), compare_heat,
-			listing->instructions.items);
+	hl_vec_sort_with(&code->hottest, compare_heat, listing->instructions.items);
 	HL_TRY(list_lines(code));
 	if (is_first)
 		hl_code_select_hottest(code);

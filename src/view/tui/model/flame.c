@@ -193,7 +193,6 @@ struct hl_error *hl_flame_search(const struct hl_flame *flame, const char *text,
 		matches->period += nodes[node].total.period;
 		HL_TRY_ALLOC(hl_vec_push(&matches->nodes, node));
 	}
-	if (matches->nodes.count)
-		qsort_r(matches->nodes.items, matches->nodes.count, sizeof(uint32_t), compare_nodes, nodes);
+	hl_vec_sort_with(&matches->nodes, compare_nodes, nodes);
 	return NULL;
 }

@@ -239,9 +239,8 @@ static struct hl_error *sort_rows(struct hl_outline *outline)
 	outline->sorted_by = outline->order;
 	hl_vec_foreach (row, &outline->rows)
 		HL_TRY_ALLOC(hl_vec_push(&outline->sorted, row));
-	if (outline->sorted.count && outline->order != HL_ORDER_TOTAL)
-		qsort_r(outline->sorted.items, outline->sorted.count, sizeof(struct hl_outline_row *),
-			compare_rows, &outline->order);
+	if (outline->order != HL_ORDER_TOTAL)
+		hl_vec_sort_with(&outline->sorted, compare_rows, &outline->order);
 	return NULL;
 }
 
