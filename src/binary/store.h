@@ -45,6 +45,8 @@ const char *hl_store_directory(const struct hl_store *store);
 
 /* The store key of a binary with no build ID: a hash of its content. */
 struct hl_build_id hl_store_key_of_bytes(struct hl_bytes contents);
+/* The key of something that belongs to the build `id` and has no ID of its own. */
+struct hl_build_id hl_store_key_under(const struct hl_build_id *id, const char *name);
 struct hl_error *hl_store_key_of_file(int fd, struct hl_build_id *out) HL_MUST_USE;
 /* The file's build ID, or else that key. */
 struct hl_build_id hl_store_id_of(const struct hl_elf *elf);

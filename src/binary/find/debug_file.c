@@ -68,10 +68,7 @@ struct hl_elf *hl_find_debug_file_by_id(struct hl_image *image, const struct hl_
 struct hl_build_id hl_split_dwarf_key(const struct hl_image *image, const char *name)
 {
 	struct hl_build_id binary = hl_image_store_key(image);
-	HL_AUTO_OUT struct hl_out both = { 0 };
-	hl_out_bytes(&both, binary.bytes, HL_BUILD_ID_RECORDED_MAX);
-	hl_out_str(&both, name);
-	return hl_store_key_of_bytes((struct hl_bytes){ (const uint8_t *)both.data, both.size });
+	return hl_store_key_under(&binary, name);
 }
 
 struct hl_elf *hl_find_split_dwarf(struct hl_image *image, const char *name)
