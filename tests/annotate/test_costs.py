@@ -9,8 +9,9 @@ import time
 import urllib.request
 
 import pytest
-from support.annotation import instructions, objdump, record_stacks, source_costs
+from support.annotation import instructions, make_up_stacks, objdump, source_costs
 from support.environment import PROGRAMS, need
+from support.made_up import build_id_of
 from support.symbolizers import function_symbols, llvm_frames
 
 
@@ -25,8 +26,8 @@ def make(box, source=None):
         places.setdefault((frames[-1].function, frames[0].line), address)
     order = list(code)
     returns = next(after for call, after in zip(order, order[1:]) if re.match("call.*<callee>", code[call]))
-    record_stacks(box, binary, [[places["caller", 20]]] * 4 + [[places["caller", 10]]] * 2 +
-                  [[places["callee", 15], returns, returns]] * 3 + [[places["other", 10]]])
+    make_up_stacks(box, binary, [[places["caller", 20]]] * 4 + [[places["caller", 10]]] * 2 +
+                   [[places["callee", 15], returns, returns]] * 3 + [[places["other", 10]]])
     return places
 
 
@@ -101,7 +102,7 @@ def test_short_and_ambiguous_names(box):
                                   "namespace b { int f() { return 2; } }\nint main() {}\n"
                                   'extern "C" int nickname() __attribute__((alias("_ZN1a4onlyEv")));\n')
     binary = box.compile("names", box / "names.cc", compiler="g++")
-    record_stacks(box, binary, [[address] for _, address, _ in function_symbols(box, binary)])
+    make_up_stacks(box, binary, [[address] for _, address, _ in function_symbols(box, binary)])
     assert re.search(r"ambiguous.*a::f \(names, 0x\w+\), b::f \(",
                      box.hotline("annotate", "f", status=1).stderr)
     for name, value in [("b::f", 2), ("_ZN1a1fEv", 1), ("nickname", 3), ("_ZN1a4onlyEv", 3)]:
@@ -135,7 +136,7 @@ def test_source_from_debuginfod(box):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    build_id = re.search(r"Build ID: (\w+)", box.run("readelf", "-n", "program").stdout)[1]
+    build_id = build_id_of(box, "program").hex()
     served = box / "served"
     served.mkdir()
     box.run("tar", "cf", served / "build.tar", "-C", "/",

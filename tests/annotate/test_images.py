@@ -4,7 +4,7 @@ import re
 import struct
 
 import pytest
-from support.annotation import instructions, objdump, record_stacks, source_costs
+from support.annotation import instructions, make_up_stacks, objdump, source_costs
 from support.perf_bytes import PID, Layout, padded
 from support.symbolizers import function_symbols
 
@@ -27,7 +27,7 @@ def test_stripped_function(box):
     binary = box.compile("program", "lines.c")
     start, theirs = start_of(box, binary, "caller"), objdump(box, binary, "--disassemble=caller")
     box.run("strip", binary)
-    record_stacks(box, binary, [[start]])
+    make_up_stacks(box, binary, [[start]])
     output = box.hotline("annotate", f"{start:#018x}").stdout
     assert [each.address for each in instructions(output)] == list(theirs) and "<strtol@plt>" in output
     assert "no source lines" in box.hotline("annotate", "--source-only", status=1).stderr

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support.annotation import instructions, objdump, record_stacks
+from support.annotation import instructions, make_up_stacks, objdump
 from support.environment import need, need_shared
 from support.symbolizers import function_symbols
 
@@ -32,7 +32,7 @@ def function(name, body):
 
 def annotate_first(box, binary, name, *options):
     start = next(address for found, address, _ in function_symbols(box, binary) if found == name)
-    record_stacks(box, binary, [[start]])
+    make_up_stacks(box, binary, [[start]])
     return instructions(box.hotline("annotate", name, *options).stdout)
 
 
@@ -113,7 +113,7 @@ def test_all_of_libc_agrees_with_objdump(box):
     libc = Path(box.run("gcc", "-print-file-name=libc.so.6").stdout.strip()).resolve()
     theirs = objdump(box, libc, "-z", "-j", ".text")
     starts = re.findall(r"FDE .* pc=(\w+)\.\.", box.run("readelf", "--debug-dump=frames", "-wN", libc).stdout)
-    record_stacks(box, libc, [[start] for start in (int(text, 16) for text in starts) if start in theirs])
+    make_up_stacks(box, libc, [[start] for start in (int(text, 16) for text in starts) if start in theirs])
     output = box.hotline("annotate", "--no-source", "--percent-limit", 0).stdout
 
     order = list(theirs)
@@ -158,5 +158,5 @@ def test_att_names_tell_the_sizes_as_the_assembler_does(box):
 
 def test_cpu_without_a_disassembler(box):
     binary = assemble(box, "riscv64", "ld.lld", function("subject", "nop"))
-    record_stacks(box, binary, [[function_symbols(box, binary)[0][1]]])
+    make_up_stacks(box, binary, [[function_symbols(box, binary)[0][1]]])
     assert "--source-only" in box.hotline("annotate", "subject", status=1).stderr

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.made_up import addresses_of
 from support.perf_bytes import (AUX, CALLCHAIN, CHAIN_OFFSETS, DEFER_CALLCHAIN, DEFERRED, IP, IP_OFFSET,
                                 KERNEL, SAMPLE_ID_ALL, USER, USUAL, Layout)
 from support.script_text import parse_samples
@@ -20,8 +21,8 @@ def program(module_box):
     """Its path, and a place in each function of STACK. GNU ld gives code the offset that is its address."""
     flags = ["-O2", "-fPIE", "-pie", f"-Wl,--build-id=0x{ID.hex()}"]
     path = module_box.compile("chain", "chain.c", flags=flags)
-    symbols = {line.split()[-1]: line.split()[0] for line in module_box.run("nm", path).stdout.splitlines()}
-    return path, [int(symbols[name], 16) + 2 for name in STACK]
+    addresses = addresses_of(module_box, path)
+    return path, [addresses[name] + 2 for name in STACK]
 
 
 def write(box, layout, program, records):

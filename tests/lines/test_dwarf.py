@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from support.environment import PROGRAMS, need, need_extra
+from support.made_up import build_id_of
 from support.symbolizers import (as_input, code_addresses, differences, function_symbols, hotline_frames,
                                  llvm_frames)
 
@@ -184,8 +185,8 @@ def test_section_too_large_to_keep_is_read_in_any_order(box):
 
 def libc_debug_file(box):
     libc = box.run("gcc", "-print-file-name=libc.so.6").stdout.strip()
-    build_id = re.search(r"Build ID: (..)(\w+)", box.run("readelf", "-n", libc).stdout)
-    return f"/usr/lib/debug/.build-id/{build_id[1]}/{build_id[2]}.debug"
+    build_id = build_id_of(box, libc).hex()
+    return f"/usr/lib/debug/.build-id/{build_id[:2]}/{build_id[2:]}.debug"
 
 
 def debug_python(box):

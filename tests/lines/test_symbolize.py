@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from support.environment import HOTLINE, PROGRAMS
+from support.made_up import build_id_of
 from support.symbolizers import code_addresses, function_symbols, llvm_frames
 
 
@@ -38,7 +39,7 @@ def test_arguments(box, program, inlined):
 
 def test_offset_and_build_id(box, program, inlined):
     address, text = inlined
-    build_id = re.search(r"Build ID: (\w+)", box.run("readelf", "-n", program).stdout)[1]
+    build_id = build_id_of(box, program).hex()
     kept = box / ".debug" / ".build-id" / build_id[:2] / build_id[2:]
     assert "no file has" in box.hotline("symbolize", build_id, "1", status=1).stderr
     kept.mkdir(parents=True)

@@ -10,7 +10,7 @@ import pytest
 from support.environment import need, need_root, need_shared
 from support.made_up import KERNEL_MODE, MadeUp, addresses_of, build_id_of, names, names_in, script
 from support.perf_bytes import padded
-from support.recorder import box_of_nobody, samples_by_perf, samples_of
+from support.recorder import AS_NOBODY, box_of_nobody, samples_by_perf, samples_of
 
 LINKED, BOOTED, MODULE = 0xffffffff81000000, 0xffffffff9a200000, 0xffffffffc0100000
 UNKNOWN = "[unknown]"
@@ -81,10 +81,9 @@ def test_an_ordinary_user_is_told_why_the_kernel_has_no_names(box):
                     "of=/dev/null",
                     "count=5000")
         (theirs / "perf.data").chmod(0o644)
-        as_nobody = {"user": 65534, "group": 65534, "extra_groups": []}
-        if int(theirs.run("tail", "-1", "/proc/kallsyms", **as_nobody).stdout.split()[0], 16):
+        if int(theirs.run("tail", "-1", "/proc/kallsyms", **AS_NOBODY).stdout.split()[0], 16):
             pytest.skip("needs a kernel that hides its addresses")
-        assert "sysctl kernel.kptr_restrict=0" in theirs.run("./hotline", "explain", **as_nobody).stdout
+        assert "sysctl kernel.kptr_restrict=0" in theirs.run("./hotline", "explain", **AS_NOBODY).stdout
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from support.environment import SHARED, need_shared
+from support.report_text import rows_of
 
 EXPECTED = sorted(path.stem for path in SHARED.glob("corpus/expected/*.tsv"))
 UNNAMED = ["-f", "--no-itrace", "--symfs", ".", "--kallsyms", "/dev/null", "--stdio"]
@@ -51,10 +52,6 @@ def test_rows(box, name):
         assert found == expected
     else:
         assert without_event_names(found) == without_event_names(expected)
-
-
-def rows_of(result):
-    return [line for line in result.stdout.splitlines() if not line.startswith("#")]
 
 
 @pytest.mark.parametrize("name, options", [

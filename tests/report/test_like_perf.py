@@ -2,6 +2,8 @@
 
 import pytest
 
+from support.report_text import rows_of
+
 RECORDINGS = {
     "flat": ["-e", "cpu-clock:u"],
     "fp": ["-e", "cpu-clock:u", "-g"],
@@ -31,10 +33,6 @@ def both(module_box):
         return rows_of(module_box.hotline(*words)), rows_of(module_box.perf(*words))
 
     return run
-
-
-def rows_of(result):
-    return [line for line in result.stdout.splitlines() if not line.startswith("#")]
 
 
 @pytest.mark.parametrize("name, options", [

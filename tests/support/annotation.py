@@ -9,7 +9,7 @@ BASE = 0x7f0000000000
 Instruction = namedtuple("Instruction", "costs address arrow text label")
 
 
-def record_stacks(box, binary, stacks, name="perf.data"):
+def make_up_stacks(box, binary, stacks, name="perf.data"):
     """One sample for each stack of addresses as linked, innermost first."""
     segments = [[int(field, 16) for field in segment] for segment in
                 re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+)", box.run("readelf", "-lW", binary).stdout)]
