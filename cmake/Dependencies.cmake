@@ -5,11 +5,18 @@ add_library(hotline_dependencies INTERFACE)
 
 # Linked as usual: these are needed by most commands, or cost next to nothing to load.
 pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET
-  libelf libdw libzstd zlib libisal liblzma jansson libprotobuf-c ncursesw)
+  libelf libdw libzstd zlib liblzma jansson libprotobuf-c ncursesw)
 pkg_check_modules(XXHASH REQUIRED libxxhash)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 target_link_libraries(hotline_dependencies INTERFACE
   PkgConfig::LINKED ${IBERTY_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# Distributions have no ISA-L for some CPUs; binary/dwarf/deflate.c then uses zlib.
+pkg_check_modules(ISAL IMPORTED_TARGET libisal)
+if(ISAL_FOUND)
+  target_link_libraries(hotline_dependencies INTERFACE PkgConfig::ISAL)
+  set_property(SOURCE src/binary/dwarf/deflate.c APPEND PROPERTY COMPILE_DEFINITIONS HL_HAVE_ISAL)
+endif()
 
 # Loaded on first use through base/dynlib.h, which needs the library's run-time name in HL_SONAME_<MACRO>.
 function(hotline_load_on_use macro library)
@@ -20,6 +27,7 @@ function(hotline_load_on_use macro library)
     message(FATAL_ERROR "${${macro}_LIBRARY} is not a shared library")
   endif()
   target_compile_definitions(hotline_dependencies INTERFACE HL_SONAME_${macro}="${CMAKE_MATCH_1}")
+  set_property(GLOBAL APPEND PROPERTY HOTLINE_LOADED_LIBRARIES ${${macro}_LIBRARY})
 endfunction()
 
 hotline_load_on_use(ARCHIVE archive)

@@ -35,8 +35,8 @@ add_custom_command(
   DEPENDS hotline_joined
   VERBATIM)
 
-pkg_check_modules(API_NEEDS REQUIRED libdw libelf libzstd zlib libisal liblzma)
-set(static_needs ${API_NEEDS_LDFLAGS} -pthread -l${CMAKE_DL_LIBS} -lm)
+pkg_check_modules(API_NEEDS REQUIRED libdw libelf libzstd zlib liblzma)
+set(static_needs ${API_NEEDS_LDFLAGS} ${ISAL_LDFLAGS} -pthread -l${CMAKE_DL_LIBS} -lm)
 add_library(hotline_static STATIC ${localised})
 target_link_libraries(hotline_static INTERFACE ${static_needs})
 set_target_properties(hotline_static PROPERTIES EXPORT_NAME static LINKER_LANGUAGE C)

@@ -1,8 +1,7 @@
 #include "binary/dwarf/inflate.h"
 
-#include <isa-l/igzip_lib.h>
-
 #include "base/vec.h"
+#include "binary/dwarf/deflate.h"
 
 enum {
 	ZLIB_HEADER_SIZE = 2,
@@ -12,9 +11,8 @@ enum {
 };
 
 struct decoder {
-	struct inflate_state state;
-	uint64_t consumed; /* input that was handed to `state` */
-	uint64_t produced;
+	struct hl_deflate *state;
+	uint64_t consumed, produced;
 };
 
 struct hl_inflater {
@@ -23,24 +21,25 @@ struct hl_inflater {
 	bool can_go_back;
 	uint64_t damaged_at; /* nothing can be read from here on */
 	struct decoder decoder;
-	HL_VEC(struct decoder *) checkpoints; /* at each multiple of the spacing */
-	uint8_t input[INPUT_BLOCK];	      /* copied, as mapped pages would count as our memory */
+	struct hl_deflate_buffers buffers;
+	HL_VEC(struct decoder) checkpoints; /* at each multiple of the spacing */
+	uint8_t input[INPUT_BLOCK];	    /* copied, as mapped pages would count as our memory */
 	uint8_t skipped[CHECKPOINT_SPACING];
 };
 
 struct hl_inflater *hl_inflater_create(const struct hl_elf *elf, const struct hl_elf_zlib_stream *stream,
 				       bool can_go_back)
 {
-	struct hl_inflater *inflater = calloc(1, sizeof *inflater);
+	HL_AUTO_FREE struct hl_inflater *inflater = calloc(1, sizeof *inflater);
 	if (!inflater)
 		return NULL;
 	inflater->elf = elf;
 	inflater->stream = *stream;
 	inflater->can_go_back = can_go_back;
 	inflater->damaged_at = UINT64_MAX;
-	isal_inflate_init(&inflater->decoder.state);
+	inflater->decoder.state = hl_deflate_create();
 	inflater->decoder.consumed = HL_MIN(ZLIB_HEADER_SIZE, stream->packed_size);
-	return inflater;
+	return inflater->decoder.state ? HL_TAKE(inflater) : NULL;
 }
 
 void hl_inflater_destroy(struct hl_inflater *inflater)
@@ -48,45 +47,55 @@ void hl_inflater_destroy(struct hl_inflater *inflater)
 	if (!inflater)
 		return;
 	hl_vec_foreach (checkpoint, &inflater->checkpoints)
-		free(*checkpoint);
+		hl_deflate_destroy(checkpoint->state);
 	hl_vec_deinit(&inflater->checkpoints);
+	hl_deflate_destroy(inflater->decoder.state);
 	free(inflater);
 }
 
 static bool save_checkpoint(struct hl_inflater *inflater)
 {
-	HL_AUTO_FREE struct decoder *copy = malloc(sizeof *copy);
-	if (!copy || !hl_vec_reserve(&inflater->checkpoints, inflater->checkpoints.count + 1))
+	if (!hl_vec_reserve(&inflater->checkpoints, inflater->checkpoints.count + 1))
 		return false;
-	*copy = inflater->decoder;
-	copy->consumed -= copy->state.avail_in;
-	copy->state.avail_in = 0;
-	return hl_vec_push(&inflater->checkpoints, HL_TAKE(copy));
+	struct decoder copy = inflater->decoder;
+	copy.state = hl_deflate_copy(copy.state);
+	return copy.state && hl_vec_push(&inflater->checkpoints, copy);
+}
+
+static bool restore_checkpoint(struct hl_inflater *inflater, struct decoder checkpoint)
+{
+	checkpoint.state = hl_deflate_copy(checkpoint.state);
+	if (!checkpoint.state)
+		return false;
+	hl_deflate_destroy(inflater->decoder.state);
+	inflater->decoder = checkpoint;
+	inflater->buffers.in_left = 0;
+	return true;
 }
 
 static bool refill(struct hl_inflater *inflater)
 {
-	struct decoder *decoder = &inflater->decoder;
-	size_t size = (size_t)HL_MIN(INPUT_BLOCK, inflater->stream.packed_size - decoder->consumed);
-	struct hl_file_off offset = { inflater->stream.offset.v + decoder->consumed };
-	decoder->state.next_in = inflater->input;
-	decoder->state.avail_in = (uint32_t)size;
-	decoder->consumed += size;
+	uint64_t consumed = inflater->decoder.consumed;
+	size_t size = (size_t)HL_MIN(INPUT_BLOCK, inflater->stream.packed_size - consumed);
+	struct hl_file_off offset = { inflater->stream.offset.v + consumed };
+	inflater->buffers.in = inflater->input;
+	inflater->buffers.in_left = (uint32_t)size;
 	return hl_elf_copy(inflater->elf, offset, inflater->input, size);
 }
 
 static bool decode_block(struct hl_inflater *inflater, uint8_t *buffer, uint32_t size)
 {
-	struct inflate_state *state = &inflater->decoder.state;
-	state->next_out = buffer;
-	state->avail_out = size;
-	while (state->avail_out) {
-		if (!state->avail_in && !refill(inflater))
+	struct hl_deflate_buffers *buffers = &inflater->buffers;
+	buffers->out = buffer;
+	buffers->out_left = size;
+	while (buffers->out_left) {
+		if (!buffers->in_left && !refill(inflater))
 			return false;
-		uint64_t pending = (uint64_t)state->avail_in + state->avail_out;
-		if (isal_inflate(state) != ISAL_DECOMP_OK ||
-		    (uint64_t)state->avail_in + state->avail_out == pending)
+		struct hl_deflate_buffers before = *buffers;
+		if (!hl_deflate_decode(inflater->decoder.state, buffers) ||
+		    (buffers->in_left == before.in_left && buffers->out_left == before.out_left))
 			return false;
+		inflater->decoder.consumed += before.in_left - buffers->in_left;
 	}
 	inflater->decoder.produced += size;
 	return true;
@@ -119,9 +128,10 @@ bool hl_inflater_read(struct hl_inflater *inflater, uint64_t offset, uint8_t *bu
 		return false;
 	if (inflater->checkpoints.count) {
 		size_t index = (size_t)HL_MIN(offset / CHECKPOINT_SPACING, inflater->checkpoints.count - 1);
-		const struct decoder *nearest = inflater->checkpoints.items[index];
-		if (decoder->produced > offset || decoder->produced < nearest->produced)
-			*decoder = *nearest;
+		struct decoder nearest = inflater->checkpoints.items[index];
+		if ((decoder->produced > offset || decoder->produced < nearest.produced) &&
+		    !restore_checkpoint(inflater, nearest))
+			return false;
 	}
 	return decoder->produced <= offset && decode(inflater, NULL, offset - decoder->produced) &&
 	       decode(inflater, buffer, size);

@@ -1,7 +1,6 @@
 /* Reads any part of a zlib-compressed section without holding all of it.
  *
- * Deflate can only be decoded from its start, so going back needs a saved copy of the decoder. ISA-L is
- * used because its decoder is a plain struct, and it streams faster than libdeflate fills one buffer. */
+ * Deflate can only be decoded from its start, so going back needs a saved copy of the decoder. */
 #pragma once
 
 #include "binary/elf/elf.h"
