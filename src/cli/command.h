@@ -24,6 +24,7 @@ struct hl_command {
 	const struct hl_option_group *groups;
 	const char *lacking; /* perf's long options that we refuse, separated by spaces */
 	bool takes_operands;
+	bool takes_files;    /* among its operands, for shells to complete */
 	bool runs_a_command; /* options end at the first operand */
 
 	size_t settings_size;

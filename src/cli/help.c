@@ -1,5 +1,7 @@
 #include "cli/help.h"
 
+#include "cli/program.h"
+
 enum { PAGE_WIDTH = 80, HELP_COLUMN = 30 };
 
 /* Fills lines from column `indent` on. The first line already holds that many columns. */
@@ -29,18 +31,18 @@ static void print_wrapped(struct hl_out *out, const char *text, long indent)
 	hl_out_char(out, '\n');
 }
 
-static void print_option(struct hl_out *out, const struct hl_option *option)
+static void print_option(struct hl_out *out, const struct hl_option *option, const char *name)
 {
 	HL_AUTO_OUT struct hl_out spelling = { 0 };
 	if (option->letter)
-		hl_out_printf(&spelling, "  -%c%s", option->letter, option->name ? ", " : "");
+		hl_out_printf(&spelling, "  -%c%s", option->letter, name ? ", " : "");
 	else
 		hl_out_str(&spelling, "      ");
-	if (option->name)
-		hl_out_printf(&spelling, "--%s%s", option->kind == HL_OPTION_CHOICE ? "[no-]" : "",
-			      option->name);
+	if (name)
+		hl_out_printf(&spelling, "--%s%s", option->kind == HL_OPTION_CHOICE ? "[no-]" : "", name);
 	if (option->value)
-		hl_out_printf(&spelling, "%s%s", option->value[1] == '=' ? "" : " ", option->value);
+		hl_out_printf(&spelling, "%s%s", hl_option_value_place(option) == HL_VALUE_JOINED ? "" : " ",
+			      option->value);
 	hl_out_bytes(out, spelling.data, spelling.size);
 
 	long column = (long)spelling.size;
@@ -61,23 +63,26 @@ static void print_line(struct hl_out *out, const char **text)
 	*text += size + ((*text)[size] != '\0');
 }
 
-void hl_help_command(struct hl_out *out, const struct hl_command *command)
+static void print_usage(struct hl_out *out, const struct hl_command *command)
 {
 	const char *usage = command->usage;
 	do {
-		hl_out_printf(out, "%s hotline %s%s",
-			      usage == command->usage ? "Usage:" : "   or:", command->name,
-			      *usage ? " " : "");
+		hl_out_printf(out, "%s hotline%s%s%s",
+			      usage == command->usage ? "Usage:" : "   or:", *command->name ? " " : "",
+			      command->name, *usage ? " " : "");
 		print_line(out, &usage);
 	} while (*usage);
 	hl_out_char(out, '\n');
 	print_wrapped(out, command->description, 0);
+}
 
+static void print_options_and_examples(struct hl_out *out, const struct hl_command *command)
+{
 	hl_options_foreach (group, option, command) {
 		if (option == group->options && group->title)
 			hl_out_printf(out, "\n%s:\n", group->title);
 		if (option->help)
-			print_option(out, option);
+			print_option(out, option, hl_option_usable_name(command, option));
 	}
 
 	hl_out_str(out, "\nExamples:\n");
@@ -89,12 +94,17 @@ void hl_help_command(struct hl_out *out, const struct hl_command *command)
 	}
 }
 
+void hl_help_command(struct hl_out *out, const struct hl_command *command)
+{
+	print_usage(out, command);
+	print_options_and_examples(out, command);
+}
+
 void hl_help_overview(struct hl_out *out)
 {
-	hl_out_str(out, "Usage: hotline [--buildid-dir DIR] [--no-pager] COMMAND [OPTIONS]\n\n"
-			"hotline shows where a Linux program spends its time.\n\nCommands:\n");
+	print_usage(out, &hl_program);
+	hl_out_str(out, "\nCommands:\n");
 	for (const struct hl_command *const *command = hl_commands; *command; command++)
 		hl_out_printf(out, "  %-15s%s\n", (*command)->name, (*command)->summary);
-	hl_out_str(out, "\nStart with:\n  hotline record ./program\n  hotline report\n\n"
-			"`hotline COMMAND --help` gives a command's options, with examples.\n");
+	print_options_and_examples(out, &hl_program);
 }

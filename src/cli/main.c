@@ -2,26 +2,9 @@
 
 #include "base/text.h"
 #include "cli/help.h"
+#include "cli/program.h"
 
 enum { EXIT_USAGE = 2 };
-
-struct global_settings {
-	const char *store;
-	bool no_pager, version;
-};
-
-static const struct hl_option global_options[] = {
-	{ 0, "buildid-dir", HL_OPTION_STRING, offsetof(struct global_settings, store), "DIR" },
-	{ 0, "no-pager", HL_OPTION_FLAG, offsetof(struct global_settings, no_pager) },
-	{ 'p', "paginate", HL_OPTION_IGNORED },
-	{ 'v', "version", HL_OPTION_FLAG, offsetof(struct global_settings, version) },
-	HL_END_OF_LIST,
-};
-
-static const struct hl_command global_command = {
-	.groups = (const struct hl_option_group[]){ { .options = global_options }, HL_END_OF_LIST },
-	.runs_a_command = true,
-};
 
 static struct hl_error *dispatch(struct hl_cli *cli)
 {
@@ -30,9 +13,9 @@ static struct hl_error *dispatch(struct hl_cli *cli)
 	int argc = hl_count_words(cli->argv);
 	HL_TRY_ALLOC(hl_vec_extend(&argv, cli->argv, (size_t)argc + 1));
 
-	struct global_settings settings = { 0 };
+	struct hl_program_settings settings = { 0 };
 	char **words;
-	HL_TRY(hl_options_parse(&global_command, argc, argv.items, &settings, &words));
+	HL_TRY(hl_options_parse(&hl_program, argc, argv.items, &settings, &words));
 	cli->store = settings.store;
 	cli->console.no_pager = settings.no_pager;
 

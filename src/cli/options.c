@@ -23,7 +23,7 @@ struct parser {
 	struct hl_arena names;
 };
 
-static const struct hl_option help_option = { .letter = 'h', .name = "help" };
+const struct hl_option hl_help_option = { .letter = 'h', .name = "help", .help = "print the help" };
 
 static void parser_deinit(struct parser *parser)
 {
@@ -33,16 +33,20 @@ static void parser_deinit(struct parser *parser)
 	hl_arena_deinit(&parser->names);
 }
 
+enum hl_value_place hl_option_value_place(const struct hl_option *option)
+{
+	if (!option->value)
+		return HL_VALUE_NONE;
+	if (option->value[0] != '[')
+		return HL_VALUE_REQUIRED;
+	return option->value[1] == '=' ? HL_VALUE_JOINED : HL_VALUE_OPTIONAL;
+}
+
 static int argument_kind(const struct hl_option *option)
 {
 	if (!option->value)
 		return no_argument;
-	return option->value[0] == '[' ? optional_argument : required_argument;
-}
-
-static bool may_take_next_word(const struct hl_option *option)
-{
-	return option->value && !hl_starts_with(option->value, "[=");
+	return hl_option_value_place(option) == HL_VALUE_REQUIRED ? required_argument : optional_argument;
 }
 
 static struct hl_error *add_spelling(struct parser *parser, const char *name, struct spelling spelling)
@@ -66,7 +70,7 @@ static struct hl_error *add_option(struct parser *parser, const struct hl_option
 	if (!option->name)
 		return NULL;
 	HL_TRY(add_spelling(parser, option->name, (struct spelling){ option, field, false }));
-	if (option == &help_option || (option->kind != HL_OPTION_FLAG && option->kind != HL_OPTION_CHOICE))
+	if (option == &hl_help_option || (option->kind != HL_OPTION_FLAG && option->kind != HL_OPTION_CHOICE))
 		return NULL;
 	const char *opposite = hl_starts_with(option->name, "no-")
 				       ? option->name + strlen("no-")
@@ -79,7 +83,7 @@ static struct hl_error *build_tables(struct parser *parser)
 	hl_out_str(&parser->letters, parser->command->runs_a_command ? "+:" : ":");
 	hl_options_foreach (group, option, parser->command)
 		HL_TRY(add_option(parser, option, group->settings + option->field));
-	HL_TRY(add_option(parser, &help_option, 0));
+	HL_TRY(add_option(parser, &hl_help_option, 0));
 
 	/* Listed so that none of them passes for an abbreviation of another. */
 	for (const char *name = parser->command->lacking; name && *name;) {
@@ -101,7 +105,7 @@ static struct spelling spelling_of(const struct parser *parser, int code)
 		if (option->letter == code)
 			return (struct spelling){ option, group->settings + option->field, false };
 	}
-	return (struct spelling){ .option = &help_option };
+	return (struct spelling){ .option = &hl_help_option };
 }
 
 static struct hl_error *store(const struct spelling *spelling, void *field, const char *value)
@@ -170,20 +174,30 @@ struct hl_error *hl_options_parse(const struct hl_command *command, int argc, ch
 			return option_error(&parser, optopt, argv[optind - 1],
 					    hl_error_new(HL_USAGE, "%s", complaint(code)));
 		struct spelling spelling = spelling_of(&parser, code);
-		if (spelling.option == &help_option)
+		if (spelling.option == &hl_help_option)
 			return NULL;
 		if (!spelling.option)
 			return option_error(&parser, code, "",
 					    hl_error_new(HL_USAGE, "this option of perf's is not supported"));
 
 		const char *value = optarg;
-		if (!value && may_take_next_word(spelling.option) && optind < argc && argv[optind][0] != '-')
+		if (!value && hl_option_value_place(spelling.option) == HL_VALUE_OPTIONAL && optind < argc &&
+		    argv[optind][0] != '-')
 			value = argv[optind++];
 		HL_TRY(option_error(&parser, code, "",
 				    store(&spelling, (char *)settings + spelling.field, value)));
 	}
 	*operands = argv + optind;
 	return NULL;
+}
+
+const char *hl_option_usable_name(const struct hl_command *command, const struct hl_option *option)
+{
+	hl_options_foreach (group, first, command) {
+		if (option->name && first->name && hl_equal(first->name, option->name))
+			return first == option ? option->name : NULL;
+	}
+	return option->name;
 }
 
 void hl_options_deinit(const struct hl_command *command, void *settings)

@@ -1,4 +1,4 @@
-/* One description of a command's options drives its parsing and its help. */
+/* One description of a command's options drives its parsing, its help, its man page and its completion. */
 #pragma once
 
 #include <stddef.h>
@@ -34,11 +34,29 @@ struct hl_option {
 	enum hl_option_kind kind;
 	size_t field; /* offset in the group's settings */
 	/* What the help calls the value, or NULL if there is none. In [brackets] it is optional, and is
-	 * then the next word unless that begins with a dash. After "[=" it must be joined to the option. */
+	 * then the next word unless that begins with a dash. After "[=" it must be joined to the option.
+	 * Shells complete FILE, DIR, PID and the like, and take ",..." for a list. */
 	const char *value;
 	const char *help; /* NULL hides a second spelling */
 	struct hl_error *(*parse)(void *field, const char *value);
+	/* For shells: the words that the value may be, counted from 0, and then NULL. */
+	const char *(*choice)(size_t index);
 };
+
+/* Defines a `choice` function. Long lists come from the table that parses them instead. */
+#define HL_DEFINE_CHOICES(function, ...)                                  \
+	static const char *function(size_t index)                         \
+	{                                                                 \
+		static const char *const words[] = { __VA_ARGS__, NULL }; \
+		return words[index];                                      \
+	}
+
+enum hl_value_place { HL_VALUE_NONE, HL_VALUE_REQUIRED, HL_VALUE_OPTIONAL, HL_VALUE_JOINED };
+
+enum hl_value_place hl_option_value_place(const struct hl_option *option);
+
+/* Every command has it, outside its groups. */
+extern const struct hl_option hl_help_option;
 
 /* Ends a list of options or of groups. */
 #define HL_END_OF_LIST \
@@ -59,6 +77,8 @@ struct hl_command;
  * asked for. */
 struct hl_error *hl_options_parse(const struct hl_command *command, int argc, char **argv, void *settings,
 				  char ***operands) HL_MUST_USE;
+/* The option's name, or NULL if it has none or an earlier option of the command has taken it. */
+const char *hl_option_usable_name(const struct hl_command *command, const struct hl_option *option);
 /* Frees the lists in `settings`. */
 void hl_options_deinit(const struct hl_command *command, void *settings);
 

@@ -106,6 +106,8 @@ static struct hl_error *parse_delay(void *field, const char *value)
 	return NULL;
 }
 
+HL_DEFINE_CHOICES(stack_modes, "dwarf", "fp", "lbr", "none")
+
 const struct hl_option hl_sampling_options[] = {
 	{ 'e', "event", HL_OPTION_CUSTOM, SETTING(events), "EVENT,...",
 	  "what to sample (default: cycles, or cpu-clock)", hl_parse_event_word },
@@ -118,7 +120,7 @@ const struct hl_option hl_sampling_options[] = {
 	{ 'g', NULL, HL_OPTION_CUSTOM, SETTING(sampling.stacks), NULL, "record stacks, as is the default",
 	  turn_stacks_on },
 	{ 0, "call-graph", HL_OPTION_CUSTOM, SETTING(sampling.stacks), "MODE",
-	  "dwarf[,SIZE] (default), fp[,DEPTH][,defer], lbr or none", parse_call_graph },
+	  "dwarf[,SIZE] (default), fp[,DEPTH][,defer], lbr or none", parse_call_graph, stack_modes },
 	{ 0, "off-cpu", HL_OPTION_FLAG, SETTING(sampling.off_cpu), NULL,
 	  "also record the time that threads spend blocked" },
 	{ 0, "all-user", HL_OPTION_FLAG, SETTING(sampling.user_only), NULL, "sample only in user mode" },

@@ -70,6 +70,11 @@ static struct hl_error *parse_keys(void *field, const char *value)
 	return hl_sort_keys_parse(value, keys);
 }
 
+static const char *sort_key(size_t index)
+{
+	return index < HL_SORT_KEY_COUNT ? hl_sort_key_name((enum hl_sort_key)index) : NULL;
+}
+
 /* As in perf, it is the threshold of call graphs too. */
 static struct hl_error *parse_percent_limit(void *field, const char *value)
 {
@@ -99,10 +104,10 @@ static struct hl_error *parse_widths(void *field, const char *value)
 const struct hl_option hl_table_options[] = {
 	{ 0, "stdio", HL_OPTION_FLAG, FIELD(stdio), NULL, "print text, even on a terminal" },
 	{ 0, "tui", HL_OPTION_IGNORED },
-	{ 's', "sort", HL_OPTION_CUSTOM, FIELD(keys), "KEYS",
+	{ 's', "sort", HL_OPTION_CUSTOM, FIELD(keys), "KEY,...",
 	  "make a row for each comm, pid, tid, tgid, cpu, cgroup, host, dso, sym, srcline, srcfile, parent "
 	  "or trace",
-	  parse_keys },
+	  parse_keys, sort_key },
 	{ 0, "children", HL_OPTION_CHOICE, FIELD(children), NULL,
 	  "add the cost of what each function calls (the default with stacks; --no-children)" },
 	{ 'n', "show-nr-samples", HL_OPTION_FLAG, FIELD(style.show_samples), NULL,

@@ -54,6 +54,12 @@ static struct hl_error *parse_colour(void *field, const char *value)
 
 #define FIELD(name) offsetof(struct settings, name)
 
+HL_DEFINE_CHOICES(syntaxes, "att", "intel")
+
+HL_DEFINE_CHOICES(percent_types, "local-period", "local-hits", "global-period", "global-hits")
+
+HL_DEFINE_CHOICES(colour_modes, "always", "never", "auto")
+
 static const struct hl_option options[] = {
 	{ 's', "symbol", HL_OPTION_STRING, FIELD(symbol), "SYMBOL", "the function to annotate" },
 	{ 0, "percent-limit", HL_OPTION_REAL, FIELD(percent_limit), "PERCENT",
@@ -67,14 +73,15 @@ static const struct hl_option options[] = {
 	  "write every sampled source file, whole, under DIR" },
 	{ 0, "no-source", HL_OPTION_FLAG, FIELD(style.hide_source), NULL, "show only the instructions" },
 	{ 'M', "disassembler-style", HL_OPTION_CUSTOM, FIELD(annotate.intel_syntax), "STYLE",
-	  "x86 syntax: att (the default) or intel", parse_syntax },
+	  "x86 syntax: att (the default) or intel", parse_syntax, syntaxes },
 	{ 0, "asm-raw", HL_OPTION_FLAG, FIELD(style.show_bytes), NULL, "show each instruction's bytes" },
 	{ 'n', "show-nr-samples", HL_OPTION_FLAG, FIELD(show_samples), NULL,
 	  "show counts of samples, not shares" },
 	{ 0, "show-total-period", HL_OPTION_FLAG, FIELD(show_period), NULL,
 	  "show sums of periods, not shares" },
 	{ 0, "percent-type", HL_OPTION_CUSTOM, FIELD(style), "TYPE",
-	  "local-period (the default), local-hits, global-period or global-hits", parse_percent_type },
+	  "local-period (the default), local-hits, global-period or global-hits", parse_percent_type,
+	  percent_types },
 	{ 0, "group", HL_OPTION_CHOICE, FIELD(group), NULL,
 	  "show events side by side (the default); --no-group shows one after another" },
 	{ 0, "prefix", HL_OPTION_STRING, FIELD(annotate.prefix), "DIR", "look for source files under DIR" },
@@ -82,7 +89,8 @@ static const struct hl_option options[] = {
 	  "first drop N folders from the start of their paths" },
 	{ 0, "no-demangle", HL_OPTION_FLAG, FIELD(analysis.mangled), NULL,
 	  "show C++ and Rust names as they were linked" },
-	{ 0, "stdio-color", HL_OPTION_CUSTOM, FIELD(colour), "MODE", "always, never or auto", parse_colour },
+	{ 0, "stdio-color", HL_OPTION_CUSTOM, FIELD(colour), "MODE", "always, never or auto", parse_colour,
+	  colour_modes },
 	{ 'q', "quiet", HL_OPTION_FLAG, FIELD(quiet), NULL, "print no warnings" },
 	{ 'm', "modules", HL_OPTION_IGNORED },
 	{ 0, "demangle-kernel", HL_OPTION_IGNORED },

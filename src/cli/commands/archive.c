@@ -116,6 +116,7 @@ const struct hl_command hl_command_archive = {
 						      offsetof(struct settings, analysis) },
 						    HL_END_OF_LIST },
 	.takes_operands = true,
+	.takes_files = true,
 	.settings_size = sizeof(struct settings),
 	.run = run,
 };

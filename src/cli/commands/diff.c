@@ -18,6 +18,8 @@ struct settings {
 
 #define FIELD(name) offsetof(struct settings, name)
 
+HL_DEFINE_CHOICES(graph_formats, "svg", "html")
+
 static const struct hl_option options[] = {
 	{ 'e', "event", HL_OPTION_STRING, FIELD(event), "NAME", "the event to compare (default: the first)" },
 	{ 0, "relative", HL_OPTION_FLAG, FIELD(relative), NULL, "compare shares of the whole, not costs" },
@@ -33,7 +35,7 @@ static const struct hl_option options[] = {
 	{ 'o', "output", HL_OPTION_STRING, FIELD(output), "FILE",
 	  "write a differential flame graph, as .svg or .html" },
 	{ 0, "format", HL_OPTION_STRING, FIELD(format), "FORMAT",
-	  "svg or html; without -o, the graph takes the table's place" },
+	  "svg or html; without -o, the graph takes the table's place", .choice = graph_formats },
 	HL_END_OF_LIST,
 };
 
@@ -216,6 +218,7 @@ const struct hl_command hl_command_diff = {
 		   "percentage "
 		   "period sort stream",
 	.takes_operands = true,
+	.takes_files = true,
 	.settings_size = sizeof(struct settings),
 	.defaults = &(const struct settings){ .analysis.inlines = HL_CHOICE_NO,
 					      .noise = 10,

@@ -2,16 +2,19 @@
 
 #define FIELD(name) offsetof(struct hl_export_settings, name)
 
+HL_DEFINE_CHOICES(roots, "comm", "thread", "host", "none")
+
 static const struct hl_option options[] = {
 	{ 0, "format", HL_OPTION_STRING, FIELD(format), "FORMAT",
 	  "folded, svg, html, pprof, speedscope, firefox, callgrind or jsonl (default: from the output's "
-	  "name)" },
+	  "name)",
+	  .choice = hl_export_format_name },
 	{ 'o', "output", HL_OPTION_STRING, FIELD(output), "FILE",
 	  "where to write (default: standard output)" },
 	{ 'e', "event", HL_OPTION_STRING, FIELD(event), "NAME",
 	  "only this event (default: all, kept apart; for folded and svg, the first)" },
-	{ 0, "root", HL_OPTION_STRING, FIELD(root), "WHAT",
-	  "begin each stack with its comm, thread or host" },
+	{ 0, "root", HL_OPTION_STRING, FIELD(root), "WHAT", "begin each stack with its comm, thread or host",
+	  .choice = roots },
 	{ 0, "title", HL_OPTION_STRING, FIELD(title), "TEXT",
 	  "what to call the profile (default: the input's name)" },
 	{ 0, "no-source", HL_OPTION_FLAG, FIELD(no_source), NULL, "html: leave the source code out" },
@@ -56,6 +59,7 @@ const struct hl_command hl_command_export = {
 			HL_END_OF_LIST,
 		},
 	.takes_operands = true,
+	.takes_files = true,
 	.settings_size = sizeof(struct hl_export_settings),
 	.run = run,
 };

@@ -16,7 +16,8 @@ struct settings {
 static const struct hl_option options[] = {
 	{ 'o', "output", HL_OPTION_STRING, FIELD(export.output), "FILE",
 	  "where to write (default flame.html); its ending gives the format, as for `export`" },
-	{ 0, "format", HL_OPTION_STRING, FIELD(export.format), "FORMAT", "any of `export`'s formats" },
+	{ 0, "format", HL_OPTION_STRING, FIELD(export.format), "FORMAT", "any of `export`'s formats",
+	  .choice = hl_export_format_name },
 	{ 0, "title", HL_OPTION_STRING, FIELD(export.title), "TEXT",
 	  "what to call the profile (default: the command)" },
 	{ 0, "no-source", HL_OPTION_FLAG, FIELD(export.no_source), NULL,

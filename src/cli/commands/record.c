@@ -89,6 +89,8 @@ static struct hl_error *parse_branches(void *field, const char *value)
 #define FIELD(field) offsetof(struct settings, field)
 #define SAMPLING(field) FIELD(recording.sampling.field)
 
+HL_DEFINE_CHOICES(clock_names, "monotonic", "monotonic_raw", "realtime", "boottime", "tai")
+
 static const struct hl_option content_options[] = {
 	{ 0, "raw-stacks", HL_OPTION_FLAG, SAMPLING(raw_stacks), NULL,
 	  "keep registers and stack bytes, as perf does" },
@@ -97,7 +99,7 @@ static const struct hl_option content_options[] = {
 	{ 'b', "branch-any", HL_OPTION_CUSTOM, SAMPLING(branch_filter), NULL,
 	  "the last branches taken, and no stacks unless -g", parse_branches },
 	{ 'j', "branch-filter", HL_OPTION_CUSTOM, SAMPLING(branch_filter), "KIND,...",
-	  "only some branches, such as any_call,u", parse_branches },
+	  "only some branches, such as any_call,u", parse_branches, hl_branch_filter_name },
 	{ 'd', "data", HL_OPTION_FLAG, FIELD(data_addresses), NULL, "data addresses" },
 	{ 0, "phys-data", HL_OPTION_FLAG, FIELD(physical_addresses), NULL, "physical data addresses" },
 	{ 'W', "weight", HL_OPTION_FLAG, FIELD(weights), NULL, "the cost that some events give each sample" },
@@ -106,7 +108,7 @@ static const struct hl_option content_options[] = {
 	{ 0, "switch-events", HL_OPTION_FLAG, SAMPLING(switch_events), NULL,
 	  "a record for each context switch" },
 	{ 'k', "clockid", HL_OPTION_CUSTOM, FIELD(recording.sampling), "CLOCK",
-	  "the clock for time stamps (default: monotonic)", parse_clock },
+	  "the clock for time stamps (default: monotonic)", parse_clock, clock_names },
 	{ 'T', "timestamp", HL_OPTION_IGNORED },
 	{ 'P', "period", HL_OPTION_IGNORED },
 	{ 0, "sample-identifier", HL_OPTION_IGNORED },

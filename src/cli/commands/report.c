@@ -13,12 +13,17 @@ static struct hl_error *parse_percentage(void *is_relative, const char *value)
 	return NULL;
 }
 
+HL_DEFINE_CHOICES(graph_styles, "graph", "fractal", "flat", "folded", "none", "caller", "callee", "function",
+		  "srcline", "address", "percent", "period", "count")
+
+HL_DEFINE_CHOICES(percentage_kinds, "absolute", "relative")
+
 static const struct hl_option report_options[] = {
-	{ 'g', "call-graph", HL_OPTION_CUSTOM, FIELD(table), "[STYLE]",
+	{ 'g', "call-graph", HL_OPTION_CUSTOM, FIELD(table), "[STYLE,...]",
 	  "any of these, with commas: graph, fractal, flat, folded or none; a threshold in percent (0.5), "
 	  "then a "
 	  "limit on entries; caller or callee; function, srcline or address; percent, period or count",
-	  hl_parse_call_graph },
+	  hl_parse_call_graph, graph_styles },
 	{ 'G', "inverted", HL_OPTION_FLAG, FIELD(inverted), NULL, "the same as -g caller" },
 	{ 'p', "parent", HL_OPTION_STRING, FIELD(parent), "REGEX",
 	  "add a column for the caller that matches" },
@@ -26,7 +31,7 @@ static const struct hl_option report_options[] = {
 	  "leave out samples with no such caller" },
 	{ 0, "percentage", HL_OPTION_CUSTOM, FIELD(is_relative), "KIND",
 	  "shares of all samples (absolute, the default) or of those that pass the filters (relative)",
-	  parse_percentage },
+	  parse_percentage, percentage_kinds },
 	{ 0, "group", HL_OPTION_CHOICE, FIELD(group), NULL,
 	  "show events side by side (the default for a group); --no-group gives each its own table" },
 	{ 'b', "branch-stack", HL_OPTION_CHOICE, FIELD(branch_stack), NULL,
@@ -189,6 +194,7 @@ const struct hl_command hl_command_report = {
 		   "tasks "
 		   "threads time-quantum total-cycles verbose",
 	.takes_operands = true,
+	.takes_files = true,
 	.settings_size = sizeof(struct hl_report_settings),
 	.defaults = &(const struct hl_report_settings){ .table.style.graph.min_percent =
 								HL_DEFAULT_GRAPH_PERCENT },

@@ -207,6 +207,7 @@ const struct hl_command hl_command_symbolize = {
 		    "script.\n",
 	.groups = (const struct hl_option_group[]){ { "Options", options, 0 }, HL_END_OF_LIST },
 	.takes_operands = true,
+	.takes_files = true,
 	.settings_size = sizeof(struct settings),
 	.run = run,
 };

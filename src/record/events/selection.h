@@ -75,3 +75,5 @@ const char *hl_user_mode_suffix(const struct hl_selected_event *selected, const 
 /* Parses the value of `-j` and of the term `branch_type`, such as "any_call,u", to PERF_SAMPLE_BRANCH_ bits.
  */
 struct hl_error *hl_parse_branch_filter(const char *text, uint64_t *out) HL_MUST_USE;
+/* The words that it takes, counted from 0, and then NULL. */
+const char *hl_branch_filter_name(size_t index);

@@ -45,6 +45,11 @@ static const struct {
 	{ "priv", BRANCH(PRIV_SAVE) },
 };
 
+const char *hl_branch_filter_name(size_t index)
+{
+	return index < HL_COUNT_OF(branch_filters) ? branch_filters[index].name : NULL;
+}
+
 struct hl_error *hl_parse_branch_filter(const char *text, uint64_t *out)
 {
 	HL_AUTO_FREE char *copy = strdup(text);

@@ -49,6 +49,11 @@ static const struct hl_export_format formats[] = {
 	  .needs_timeline = true },
 };
 
+const char *hl_export_format_name(size_t index)
+{
+	return index < HL_COUNT_OF(formats) ? formats[index].name : NULL;
+}
+
 static bool suits_path(const struct hl_export_format *format, const char *path)
 {
 	for (const char *const *extension = format->extensions; *extension; extension++) {

@@ -16,6 +16,8 @@ struct hl_export_format {
 	bool is_binary;
 };
 
+/* Counted from 0, and then NULL. */
+const char *hl_export_format_name(size_t index);
 /* By `name`, or if that is NULL by the end of `path`. */
 struct hl_error *hl_export_format_find(const char *name, const char *path,
 				       const struct hl_export_format **out) HL_MUST_USE;

@@ -48,6 +48,11 @@ static const struct field {
 
 static const char *const class_names[HL_CLASS_COUNT] = { "hw", "sw", "trace", "raw", "break" };
 
+const char *hl_field_name(size_t index)
+{
+	return index < HL_COUNT_OF(fields) ? fields[index].name : NULL;
+}
+
 static struct hl_error *find_field(const char *name, unsigned *out)
 {
 	HL_AUTO_OUT struct hl_out known = { 0 };

@@ -51,6 +51,8 @@ struct hl_field_choice {
 	} by_class[HL_CLASS_COUNT];
 };
 
+/* The names that -F takes, counted from 0, and then NULL. */
+const char *hl_field_name(size_t index);
 /* Applies one -F. */
 struct hl_error *hl_fields_parse(const char *text, struct hl_field_choice *choice) HL_MUST_USE;
 /* Whether `fields` may be printed for any event. */
