@@ -9,6 +9,23 @@
 
 #define DEVICES(machine) machine "/bus/event_source/devices/"
 
+/* libpfm has tables only for the family of CPUs that it was built for. */
+#if defined(__aarch64__) || defined(__arm__)
+#define LIBPFM_MODEL "arm_ac57"
+#define LIBPFM_CASES                             \
+	{ "l1d_cache_refill", 4, 0x3 },          \
+	{                                        \
+		"arm_ac57::INST_RETIRED", 4, 0x8 \
+	}
+#else
+#define LIBPFM_MODEL "skl"
+#define LIBPFM_CASES                                          \
+	{ "mem_load_retired.l3_miss", 4, 0x20d1 },            \
+	{                                                     \
+		"skl::MEM_LOAD_RETIRED:L3_MISS:pp", 4, 0x20d1 \
+	}
+#endif
+
 /* Made in the working directory, which is a temporary one. */
 static const char *const made_up_files[][2] = {
 	{ DEVICES("plain") "cpu/type", "4" },
@@ -49,7 +66,7 @@ static int make_up_files(void **state)
 		fprintf(file, "%s\n", made_up_files[i][1]);
 		fclose(file);
 	}
-	return setenv("LIBPFM_FORCE_PMU", "skl", 1);
+	return setenv("LIBPFM_FORCE_PMU", LIBPFM_MODEL, 1);
 }
 
 static struct hl_selection select_on(const char *machine, const char *text)
@@ -84,8 +101,7 @@ static void names_give_types_and_configs(void **state)
 		{ "mem:0x1000/8:w", 5, 0, 0x1000 },
 		{ "sched:sched_switch", 2, 300 },
 		{ "probe_a:h", 2, 400 },
-		{ "mem_load_retired.l3_miss", 4, 0x20d1 },
-		{ "skl::MEM_LOAD_RETIRED:L3_MISS:pp", 4, 0x20d1 },
+		LIBPFM_CASES,
 	};
 	for (size_t i = 0; i < HL_COUNT_OF(cases); i++) {
 		HL_AUTO_SELECTION struct hl_selection selection = select_on("plain", cases[i].text);

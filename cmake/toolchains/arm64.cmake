@@ -1,0 +1,4 @@
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(triplet aarch64-linux-gnu)
+include(${CMAKE_CURRENT_LIST_DIR}/Sysroot.cmake)
+use_clang_and_qemu(qemu-aarch64)
