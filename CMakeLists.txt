@@ -52,6 +52,8 @@ target_link_libraries(hotline_cli PUBLIC hotline_core)
 add_executable(hotline src/cli/main.c)
 target_link_libraries(hotline PRIVATE hotline_cli)
 
+add_subdirectory(packaging)
+
 if(HOTLINE_TESTS)
   add_subdirectory(tests/unit)
 endif()

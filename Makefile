@@ -2,11 +2,14 @@
 BUILD ?= build
 FUZZ_BUILD ?= build/libfuzzer
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
+CROSS ?= arm64 armhf i386
 PYTEST_FLAGS ?= -n auto
 # The distribution's pytest belongs to its own Python, which may not be the first on PATH.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all demo bench unit-tests test test-guest fuzz lint format clean
+.PHONY: all install package test-package test-cross test-release
+.PHONY: demo bench unit-tests test test-guest fuzz lint format clean
 .NOTPARALLEL:
 
 all: $(BUILD)/build.ninja
@@ -16,10 +19,17 @@ $(BUILD)/build.ninja:
 	@scripts/install-packages build
 	cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
 
+install: all
+	DESTDIR='$(DESTDIR)' cmake --install $(BUILD) --prefix '$(PREFIX)'
+
+package:
+	@scripts/install-packages build package
+	@scripts/make-deb $(BUILD) $(CMAKE_FLAGS)
+
 unit-tests: $(BUILD)/build.ninja
 	@scripts/install-packages test
 	@grep -q '^HOTLINE_TESTS:BOOL=ON' $(BUILD)/CMakeCache.txt || cmake -B $(BUILD) -DHOTLINE_TESTS=ON
-	@cmake --build $(BUILD) --target hotline libraries unit_tests fuzz_targets
+	@cmake --build $(BUILD) --target all unit_tests fuzz_targets
 
 test: unit-tests
 	HOTLINE_BUILD=$(BUILD) $(PYTHON) -m pytest $(PYTEST_FLAGS)
@@ -28,6 +38,19 @@ test-guest: all
 	@scripts/install-packages test guest
 	@scripts/fetch-guest $(BUILD)/guest
 	HOTLINE_BUILD=$(BUILD) $(PYTHON) -m pytest tests/guest/kernel_checks.py
+
+test-package: package
+	@scripts/install-packages test
+	HOTLINE_BUILD=$(BUILD) $(PYTHON) -m pytest tests/release/package_checks.py
+
+test-cross: all
+	@scripts/install-packages test cross
+	@for architecture in $(CROSS); do scripts/cross-build $(BUILD)/cross $$architecture $(CROSS_FLAGS) || exit; done
+	HOTLINE_BUILD=$(BUILD) HOTLINE_CROSS='$(CROSS)' $(PYTHON) -m pytest $(PYTEST_FLAGS) tests/release/cross_checks.py
+
+test-release: test-package
+	@scripts/install-packages release
+	HOTLINE_BUILD=$(BUILD) $(PYTHON) -m pytest --exitfirst --reruns 0 --timeout 0 tests/release/fresh_checks.py
 
 # libFuzzer needs a tree of its own. The tests that make the seeds run the program of this one.
 fuzz: all

@@ -10,9 +10,7 @@ import sys
 import pytest
 
 from support.environment import HOTLINE, ROOT
-
-COMMANDS = [name.replace("_", "-") for name in
-            re.findall(r"^COMMAND\((\w+)\)", (ROOT / "src/cli/commands.def").read_text(), re.MULTILINE)]
+from support.installed import COMMANDS
 
 
 @pytest.fixture(scope="module")
