@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "import/formats.h"
 
-enum { MAX_DECIMAL_DIGITS = 19, MAX_COMM_WORDS = 16 };
+enum { MAX_DECIMAL_DIGITS = 19, MAX_COMM_WORDS = 16, ADDRESS_WIDTH = 16 };
 
 static char *skip_blanks(char *at)
 {
@@ -88,14 +88,25 @@ static char *find_event_colon(char *word)
 	return length > 1 && word[length - 1] == ':' ? word + length - 1 : NULL;
 }
 
+/* An address is padded to its column, which tells it from a function with a name such as "add". */
+static bool is_before_address(char *at)
+{
+	char *start = skip_blanks(at);
+	char *end = start + strspn(start, "0123456789abcdef");
+	return end > start && end - at > ADDRESS_WIDTH && ends_word(end);
+}
+
 /* Where there is no event, a number may be the start of a frame. */
 static bool take_period(char **at, uint64_t *out)
 {
 	char *end = *at;
 	uint64_t period;
-	if (!take_digits(&end, &period) || !finish_word(&end, end) || (*end && !find_event_colon(end)))
+	if (!take_digits(&end, &period) || !ends_word(end))
 		return false;
-	*at = end;
+	char *next = skip_blanks(end);
+	if (*next && !find_event_colon(next) && !is_before_address(end))
+		return false;
+	*at = next;
 	*out = period;
 	return true;
 }

@@ -72,6 +72,12 @@ def test_script_fields(box):
     ]
 
 
+def test_a_period_before_an_address_is_not_the_address(box):
+    with_period = "app 7 1.000001:     250000      55bcc9dde2b7 first\n"
+    without = "app 7 1.000002:            401000 add (/bin/app)\n"
+    assert folded(box, input=with_period + without) == {("first",): 250000, ("add",): 1}
+
+
 def test_line_numbers_across_blocks_with_windows_line_ends(box):
     (box / "input").write_bytes(b"a 1\r\n" * 200_000 + b"no weight\r\nb 2\r\n")
     result = box.hotline("export", "--format", "folded", "input")
