@@ -9,9 +9,12 @@ struct script {
 	struct hl_builder *builder;
 	struct hl_imported_sample sample; /* has no event between samples */
 	HL_VEC(hl_frame_id) stack;
-	/* Inlined functions come before the one that holds them, and have its address. */
+	/* The frame that is being read. Inlined functions come before the one that holds them, and have its
+	 * address. A line of source may yet say that the last one is inlined. */
 	HL_VEC(struct hl_source_frame) functions;
 	uint64_t address;
+	const char *binary;
+	bool ends_inlined;
 };
 
 static void script_deinit(struct script *script)
@@ -28,13 +31,13 @@ static bool is_kernel_code(uint64_t address, const char *binary)
 	       hl_starts_with(hl_base_name(binary), "vmlinux");
 }
 
-static struct hl_error *close_frame(struct script *script, const char *binary)
+static struct hl_error *close_frame(struct script *script)
 {
 	if (!script->functions.count)
 		return NULL;
 	struct hl_imported_code code = {
-		.path = binary,
-		.is_kernel = is_kernel_code(script->address, binary),
+		.path = script->binary,
+		.is_kernel = is_kernel_code(script->address, script->binary),
 		.functions = { script->functions.items, script->functions.count },
 	};
 	hl_frame_id frame;
@@ -44,25 +47,41 @@ static struct hl_error *close_frame(struct script *script, const char *binary)
 	return NULL;
 }
 
+/* A copy that outlives the line. */
+static struct hl_error *keep(struct script *script, const char *text, const char **out)
+{
+	*out = text ? hl_intern_string(&script->builder->strings, text) : NULL;
+	HL_TRY_ALLOC(*out || !text);
+	return NULL;
+}
+
 static struct hl_error *add_frame(struct script *script, const struct hl_script_frame *frame)
 {
 	/* perf sometimes marks the outermost function as inlined too, and then never names the binary. */
-	if (frame->address != script->address)
-		HL_TRY(close_frame(script, NULL));
+	if (!script->ends_inlined || frame->address != script->address)
+		HL_TRY(close_frame(script));
 	script->address = frame->address;
-	struct hl_source_frame function = { frame->function };
-	if (frame->is_inlined && frame->function)
-		HL_TRY_ALLOC(function.function =
-				     hl_intern_string(&script->builder->strings, frame->function));
+	script->ends_inlined = frame->is_inlined;
+	HL_TRY(keep(script, frame->binary, &script->binary));
+	struct hl_source_frame function = { 0 };
+	HL_TRY(keep(script, frame->function, &function.function));
 	HL_TRY_ALLOC(hl_vec_push(&script->functions, function));
-	return frame->is_inlined ? NULL : close_frame(script, frame->binary);
+	return NULL;
+}
+
+static struct hl_error *add_source(struct script *script, const struct hl_script_source *source)
+{
+	struct hl_source_frame *function = &hl_vec_last(&script->functions);
+	script->ends_inlined |= source->is_inlined;
+	function->line = source->line;
+	return keep(script, source->file, &function->file);
 }
 
 static struct hl_error *end_sample(struct script *script)
 {
 	if (!script->sample.event)
 		return NULL;
-	HL_TRY(close_frame(script, NULL));
+	HL_TRY(close_frame(script));
 	script->sample.stack = (struct hl_stack){ script->stack.items, (uint32_t)script->stack.count };
 	HL_TRY(hl_builder_emit(script->builder, &script->sample));
 	script->sample.event = NULL;
@@ -104,6 +123,7 @@ static struct hl_error *read_line(struct script *script, struct hl_import_input 
 {
 	struct hl_script_head head;
 	struct hl_script_frame frame;
+	struct hl_script_source source;
 	bool is_indented = strspn(line, HL_BLANKS) > 0;
 	if (*line == '#') {
 		static const char host_prefix[] = "# hostname : ";
@@ -120,6 +140,8 @@ static struct hl_error *read_line(struct script *script, struct hl_import_input 
 			script->stack.count = script->functions.count = 0;
 		script->sample.has_no_chain = false;
 		HL_TRY(add_frame(script, &frame));
+	} else if (is_indented && script->functions.count && hl_script_parse_source(line, &source)) {
+		HL_TRY(add_source(script, &source));
 	} else {
 		/* The frames that follow a damaged head must not join the sample before it. */
 		if (!is_indented)

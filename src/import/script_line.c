@@ -208,6 +208,23 @@ bool hl_script_parse_frame(char *line, struct hl_script_frame *out)
 	return true;
 }
 
+bool hl_script_parse_source(char *line, struct hl_script_source *out)
+{
+	static const char inlined[] = " (inlined)";
+	char *start = skip_blanks(line);
+	*out = (struct hl_script_source){ .is_inlined = hl_ends_with(start, inlined) };
+	if (out->is_inlined)
+		start[strlen(start) - strlen(inlined)] = '\0';
+	char *colon = strrchr(start, ':');
+	uint64_t number;
+	if (!colon || !hl_parse_unsigned(colon + 1, 10, &number) || number > UINT32_MAX)
+		return hl_ends_with(start, "]") && strchr(start, '[');
+	*colon = '\0';
+	out->file = *start && !hl_equal(start, "??") ? start : NULL;
+	out->line = (uint32_t)number;
+	return true;
+}
+
 bool hl_looks_like_script_line(char *line)
 {
 	size_t length = strlen(line);

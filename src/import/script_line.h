@@ -1,4 +1,4 @@
-/* The two kinds of line in the text of `perf script`. Which fields they have depends on perf's version and
+/* The kinds of line in the text of `perf script`. Which fields they have depends on perf's version and
  * options. A parser that succeeds cuts its line into the strings that it returns. */
 #pragma once
 
@@ -21,5 +21,13 @@ struct hl_script_frame {
 	bool is_inlined;
 };
 
+/* What `-F +srcline` adds under a frame: FILE:LINE [(inlined)], or else BINARY[ADDRESS] */
+struct hl_script_source {
+	const char *file; /* NULL if unknown */
+	uint32_t line;
+	bool is_inlined;
+};
+
 bool hl_script_parse_head(char *line, struct hl_script_head *out);
 bool hl_script_parse_frame(char *line, struct hl_script_frame *out);
+bool hl_script_parse_source(char *line, struct hl_script_source *out);

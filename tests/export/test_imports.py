@@ -78,6 +78,21 @@ def test_a_period_before_an_address_is_not_the_address(box):
     assert folded(box, input=with_period + without) == {("first",): 250000, ("add",): 1}
 
 
+def test_source_lines_in_script_text(box):
+    record_shares(box, "perf.data", 10, 10, 10)
+    text = box.hotline("script", "-F", "+srcline").stdout
+    result = box.hotline("export", "--format", "jsonl", input=text)
+    assert result.stderr == ""
+
+    def places(rows):
+        frames = (frame for row in rows.splitlines() for frame in json.loads(row)["stack"])
+        return Counter((frame["function"], frame["file"].split("/")[-1], frame["line"], frame["inlined"])
+                       for frame in frames if frame["dso"] == "shares" and frame["line"])
+
+    expected = places(box.hotline("export", "--format", "jsonl").stdout)
+    assert places(result.stdout) == expected and any(inlined for *_, inlined in expected)
+
+
 def test_line_numbers_across_blocks_with_windows_line_ends(box):
     (box / "input").write_bytes(b"a 1\r\n" * 200_000 + b"no weight\r\nb 2\r\n")
     result = box.hotline("export", "--format", "folded", "input")
