@@ -9,7 +9,7 @@
 #include "import/formats.h"
 
 /* The kernel's timers sample no faster than this. */
-enum { SHORTEST_CLOCK_PERIOD_NS = 10000, FEWEST_WEIGHTS_TO_JUDGE = 2 };
+enum { SHORTEST_CLOCK_PERIOD_NS = 10000, FEWEST_WEIGHTS_TO_JUDGE = 2, FEWEST_BAD_LINES_TO_JUDGE = 10 };
 
 struct folded {
 	struct hl_builder *builder;
@@ -138,6 +138,10 @@ struct hl_error *hl_import_folded(struct hl_import_input *input, struct hl_build
 			break;
 		HL_TRY(read_line(&folded, input, line + strspn(line, HL_BLANKS)));
 	}
+	/* Many kinds of text have some lines that end in a number. With nothing emitted, the file is refused.
+	 */
+	if (input->bad_lines >= FEWEST_BAD_LINES_TO_JUDGE && input->bad_lines > folded.lines / 2)
+		return NULL;
 	if (folded.lines >= FEWEST_WEIGHTS_TO_JUDGE && folded.lines_with_two_numbers == folded.lines)
 		hl_warn(input->notifier,
 			"%s: every line ends in two numbers, and the first is read as part of a name; "

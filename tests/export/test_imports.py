@@ -116,6 +116,8 @@ def test_frames_of_a_damaged_sample_join_no_other(box):
     [
         (b"Dear reader,\n", "line 1: expected a stack"),
         (b"a;b -3\n", "line 1: expected a stack"),
+        (b"fn=(1) main\n12 500\n" * 20, "not a recording, folded stacks or script output"),
+        (FOLDED.encode("utf-16"), "UTF-16"),
         (b"# nothing\n", "no samples"),
         (b"a 18446744073709551615\nb 1\n", "64 bits"),
         (b"a 1\n" * 200 + b"b\0 1\n", "line 201 holds a NUL"),

@@ -17,6 +17,7 @@ static const struct {
 	SIGNATURE("\x1f\x8b", "gzip data (unpack it first)"),
 	SIGNATURE("\x28\xb5\x2f\xfd", "zstd data (unpack it first)"),
 	SIGNATURE("\3757zXZ", "xz data (unpack it first)"),
+	SIGNATURE("\xff\xfe", "UTF-16 text (convert it to UTF-8 first)"),
 	SIGNATURE("BZh", "bzip2 data (unpack it first)"),
 	SIGNATURE("PK\3\4", "a zip archive"),
 	SIGNATURE("DTiJ", "a jitdump file"),
