@@ -1,17 +1,19 @@
-/* The pieces form a treap: a search tree by address that is also a heap by a random priority, which keeps it
- * shallow in whatever order mappings arrive. Spaces share subtrees, and a change copies only the path that
- * leads to it, so a fork costs the same however much the parent has mapped. tsearch() cannot share. */
+/* The pieces form an AVL tree by address. Spaces share subtrees, and a change copies only the path that leads
+ * to it, so a fork costs the same however much the parent has mapped. tsearch() cannot share. */
 #include "process/space.h"
 
 #include "base/map.h"
 
+enum { BELOW, ABOVE };
+
 /* The part of a mapping that nothing has covered. Pieces never overlap. */
 struct piece {
 	uint64_t first, last; /* inclusive, so that a piece can reach the top of the address space */
-	struct piece *below, *above;
+	struct piece *sides[2];
 	struct hl_mapping *mapping;
 	uint64_t changed_at; /* no piece of this subtree came with a later change */
-	uint32_t holders, priority;
+	uint32_t holders;
+	uint8_t heights[2]; /* kept here so that balancing need not fetch the side that did not change */
 };
 
 /* What a search last gave. */
@@ -33,7 +35,7 @@ static const struct piece *find_overlap(const struct hl_space *space, uint64_t f
 {
 	const struct piece *piece = space->root;
 	while (piece && (piece->last < first || piece->first > last))
-		piece = piece->last < first ? piece->above : piece->below;
+		piece = piece->sides[piece->last < first];
 	return piece;
 }
 
@@ -47,32 +49,13 @@ static struct piece *share_tree(struct piece *tree)
 static void release_tree(struct piece *tree)
 {
 	while (tree && !--tree->holders) {
-		struct piece *above = tree->above;
-		release_tree(tree->below);
+		struct piece *above = tree->sides[ABOVE];
+		release_tree(tree->sides[BELOW]);
 		if (!--tree->mapping->holders)
 			free(tree->mapping);
 		free(tree);
 		tree = above;
 	}
-}
-
-/* NULL if memory runs out. */
-static struct piece *new_piece(const struct hl_space *space, uint64_t first, uint64_t last,
-			       struct hl_mapping *mapping)
-{
-	struct piece *piece = malloc(sizeof *piece);
-	if (!piece)
-		return NULL;
-	/* A recording cannot know where the piece was allocated, so it cannot choose the tree's shape. */
-	uint64_t random = hl_hash_u64(hl_hash_u64((uintptr_t)piece) + space->changes);
-	*piece = (struct piece){ .first = first,
-				 .last = last,
-				 .mapping = mapping,
-				 .changed_at = space->changes,
-				 .holders = 1,
-				 .priority = (uint32_t)random };
-	mapping->holders++;
-	return piece;
 }
 
 struct hl_space *hl_space_share(struct hl_space *space)
@@ -107,93 +90,136 @@ static struct hl_error *begin_change(struct hl_space **space)
 	return NULL;
 }
 
-/* Copies the shared pieces among those that split() at `address` would change. False if memory runs out. */
-static bool own_path(struct hl_space *space, uint64_t address)
+/* Makes the piece at `link` this space's own to change, as its parent must be already. NULL if memory runs
+ * out. */
+static struct piece *own(const struct hl_space *space, struct piece **link)
 {
-	for (struct piece **link = &space->root; *link;) {
-		struct piece *piece = *link;
-		if (piece->holders > 1) {
-			struct piece *copy = malloc(sizeof *copy);
-			if (!copy)
-				return false;
-			piece->holders--;
-			*copy = *piece;
-			copy->holders = 1;
-			copy->mapping->holders++;
-			share_tree(copy->below);
-			share_tree(copy->above);
-			*link = piece = copy;
-		}
-		piece->changed_at = space->changes;
-		link = piece->first < address ? &piece->above : &piece->below;
+	struct piece *piece = *link;
+	if (piece->holders > 1) {
+		struct piece *copy = malloc(sizeof *copy);
+		if (!copy)
+			return NULL;
+		piece->holders--;
+		*copy = *piece;
+		copy->holders = 1;
+		copy->mapping->holders++;
+		share_tree(copy->sides[BELOW]);
+		share_tree(copy->sides[ABOVE]);
+		*link = piece = copy;
 	}
+	piece->changed_at = space->changes;
+	return piece;
+}
+
+static uint8_t height_of(const struct piece *tree)
+{
+	return tree ? (uint8_t)(1 + HL_MAX(tree->heights[BELOW], tree->heights[ABOVE])) : 0;
+}
+
+/* Raises the child on that side. If memory runs out the tree stays as it is, right but taller. */
+static void rotate(const struct hl_space *space, struct piece **link, bool side)
+{
+	struct piece *parent = *link;
+	struct piece *child = own(space, &parent->sides[side]);
+	if (!child)
+		return;
+	parent->sides[side] = child->sides[!side];
+	parent->heights[side] = child->heights[!side];
+	child->sides[!side] = parent;
+	child->heights[!side] = height_of(parent);
+	*link = child;
+}
+
+static void rebalance(const struct hl_space *space, struct piece **link, bool changed_side)
+{
+	struct piece *piece = *link;
+	piece->heights[changed_side] = height_of(piece->sides[changed_side]);
+	if (abs(piece->heights[ABOVE] - piece->heights[BELOW]) < 2)
+		return;
+	bool tall = piece->heights[ABOVE] > piece->heights[BELOW];
+	const struct piece *child = piece->sides[tall];
+	if (child->heights[!tall] > child->heights[tall] && own(space, &piece->sides[tall]))
+		rotate(space, &piece->sides[tall], !tall);
+	rotate(space, link, tall);
+}
+
+/* Nothing may lie in the way. False if memory runs out. */
+static bool add_piece(const struct hl_space *space, struct piece **link, const struct piece *model)
+{
+	if (!*link) {
+		if (!(*link = malloc(sizeof **link)))
+			return false;
+		**link = (struct piece){ model->first, model->last, .mapping = model->mapping,
+					 .changed_at = space->changes, .holders = 1 };
+		model->mapping->holders++;
+		return true;
+	}
+	struct piece *piece = own(space, link);
+	if (!piece)
+		return false;
+	bool side = model->first > piece->first;
+	if (!add_piece(space, &piece->sides[side], model))
+		return false;
+	rebalance(space, link, side);
 	return true;
 }
 
-/* Parts the pieces that begin below `address` from the rest. Returns the highest of them, or NULL. */
-static struct piece *split(struct piece *tree, uint64_t address, struct piece **low, struct piece **high)
+/* Unlinks and returns the piece that begins at `first`. NULL if memory runs out, as for the next. */
+static struct piece *take_piece(const struct hl_space *space, struct piece **link, uint64_t first)
 {
-	struct piece *highest = NULL;
-	while (tree) {
-		if (tree->first < address) {
-			*low = highest = tree;
-			low = &tree->above;
-			tree = *low;
-		} else {
-			*high = tree;
-			high = &tree->below;
-			tree = *high;
-		}
+	struct piece *piece = own(space, link);
+	if (!piece)
+		return NULL;
+	bool is_here = piece->first == first;
+	if (is_here && !(piece->sides[BELOW] && piece->sides[ABOVE])) {
+		*link = piece->sides[BELOW] ?: piece->sides[ABOVE];
+		piece->sides[BELOW] = piece->sides[ABOVE] = NULL;
+		return piece;
 	}
-	*low = *high = NULL;
-	return highest;
+	/* A piece with two children keeps its place, and trades its contents with the next one up. */
+	bool side = first >= piece->first;
+	for (const struct piece *next = piece->sides[ABOVE]; is_here && next; next = next->sides[BELOW])
+		first = next->first;
+	struct piece *taken = take_piece(space, &piece->sides[side], first);
+	if (!taken)
+		return NULL;
+	if (is_here) {
+		struct piece next = *taken;
+		*taken = (struct piece){ piece->first, piece->last, .mapping = piece->mapping, .holders = 1 };
+		piece->first = next.first;
+		piece->last = next.last;
+		piece->mapping = next.mapping;
+	}
+	rebalance(space, link, side);
+	return taken;
 }
 
-/* It changes only the two edges that face each other, which are what split() has left of its path. */
-static struct piece *join(struct piece *low, struct piece *high)
+static struct piece *own_piece(struct hl_space *space, uint64_t first)
 {
-	struct piece *tree, **link = &tree;
-	while (low && high) {
-		if (low->priority > high->priority) {
-			*link = low;
-			link = &low->above;
-			low = *link;
-		} else {
-			*link = high;
-			link = &high->below;
-			high = *link;
-		}
-	}
-	*link = low ?: high;
-	return tree;
+	struct piece *piece = own(space, &space->root);
+	while (piece && piece->first != first)
+		piece = own(space, &piece->sides[first > piece->first]);
+	return piece;
 }
 
-/* Puts `piece`, or nothing if it is NULL, in place of all from `first` to `last`. Takes `piece` over. All
- * that can fail comes before the first change. */
-static struct hl_error *replace_range(struct hl_space *space, uint64_t first, uint64_t last,
-				      struct piece *piece, bool *replaced)
+static struct hl_error *clear_range(struct hl_space *space, uint64_t first, uint64_t last, bool *cleared)
 {
-	*replaced = find_overlap(space, first, last);
-	bool cuts_above = *replaced && last < UINT64_MAX;
-	const struct piece *top = cuts_above ? find_overlap(space, last, last) : NULL;
-	bool leaves_rest = top && top->last > last;
-	struct piece *rest = leaves_rest ? new_piece(space, last + 1, top->last, top->mapping) : NULL;
-	if ((leaves_rest && !rest) || !own_path(space, first) || (cuts_above && !own_path(space, last + 1))) {
-		release_tree(rest);
-		release_tree(piece);
-		return hl_error_nomem();
+	for (const struct piece *found; (found = find_overlap(space, first, last));) {
+		*cleared = true;
+		bool is_covered = found->first >= first && found->last <= last;
+		struct piece *piece = is_covered ? take_piece(space, &space->root, found->first)
+						 : own_piece(space, found->first);
+		HL_TRY_ALLOC(piece);
+		if (is_covered) {
+			release_tree(piece);
+		} else if (piece->first >= first) {
+			piece->first = last + 1;
+		} else {
+			struct piece rest = { last + 1, piece->last, .mapping = piece->mapping };
+			piece->last = first - 1;
+			HL_TRY_ALLOC(rest.last <= last || add_piece(space, &space->root, &rest));
+		}
 	}
-
-	struct piece *low, *high, *covered = NULL;
-	struct piece *before = split(space->root, first, &low, &high);
-	if (before && before->last >= first)
-		before->last = first - 1;
-	if (cuts_above)
-		split(high, last + 1, &covered, &high);
-	else if (*replaced)
-		covered = HL_TAKE(high);
-	release_tree(covered);
-	space->root = join(join(low, piece), join(rest, high));
 	return NULL;
 }
 
@@ -210,14 +236,14 @@ struct hl_error *hl_space_map(struct hl_space **space, const struct hl_mapping *
 	uint64_t first = mapping->record.start;
 	uint64_t last = last_address(first, mapping->record.size);
 	HL_TRY(begin_change(space));
+	HL_TRY(clear_range(*space, first, last, replaced));
 
 	struct hl_mapping *copy = malloc(sizeof *copy);
 	HL_TRY_ALLOC(copy);
 	*copy = *mapping;
 	copy->holders = 0;
-	struct piece *piece = new_piece(*space, first, last, copy);
-	if (piece)
-		return replace_range(*space, first, last, piece, replaced);
+	if (add_piece(*space, &(*space)->root, &(struct piece){ first, last, .mapping = copy }))
+		return NULL;
 	free(copy);
 	return hl_error_nomem();
 }
@@ -226,9 +252,9 @@ struct hl_error *hl_space_unmap(struct hl_space **space, struct hl_addr start, u
 {
 	if (!size)
 		return NULL;
-	bool replaced;
+	bool cleared = false;
 	HL_TRY(begin_change(space));
-	return replace_range(*space, start.v, last_address(start.v, size), NULL, &replaced);
+	return clear_range(*space, start.v, last_address(start.v, size), &cleared);
 }
 
 struct hl_mapping *hl_space_find(const struct hl_space *space, struct hl_addr address)
@@ -244,10 +270,10 @@ void hl_space_narrow(const struct hl_space *space, struct hl_addr address, struc
 	for (const struct piece *piece = space ? space->root : NULL; piece;) {
 		if (piece->last < address.v) {
 			extent->first = HL_MAX(extent->first, piece->last + 1);
-			piece = piece->above;
+			piece = piece->sides[ABOVE];
 		} else if (piece->first > address.v) {
 			extent->last = HL_MIN(extent->last, piece->first - 1);
-			piece = piece->below;
+			piece = piece->sides[BELOW];
 		} else {
 			*extent = (struct hl_extent){ HL_MAX(extent->first, piece->first),
 						      HL_MIN(extent->last, piece->last) };
@@ -260,8 +286,8 @@ void hl_space_narrow(const struct hl_space *space, struct hl_addr address, struc
 static const struct piece *lowest_match(const struct piece *tree, uint64_t since,
 					const struct hl_space_question *question)
 {
-	for (; tree && tree->changed_at > since; tree = tree->above) {
-		const struct piece *lower = lowest_match(tree->below, since, question);
+	for (; tree && tree->changed_at > since; tree = tree->sides[ABOVE]) {
+		const struct piece *lower = lowest_match(tree->sides[BELOW], since, question);
 		if (lower)
 			return lower;
 		if (question->matches(question->context, tree->mapping))
@@ -293,8 +319,8 @@ struct hl_error *hl_space_search(struct hl_space *space, const struct hl_space_q
 
 static void visit_tree(const struct piece *tree, hl_space_visitor *visit, void *context)
 {
-	for (; tree; tree = tree->above) {
-		visit_tree(tree->below, visit, context);
+	for (; tree; tree = tree->sides[ABOVE]) {
+		visit_tree(tree->sides[BELOW], visit, context);
 		struct hl_mapping part = *tree->mapping;
 		part.record.page_offset = hl_mapping_offset(&part, (struct hl_addr){ tree->first }).v;
 		part.record.start = tree->first;

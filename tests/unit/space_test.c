@@ -150,7 +150,7 @@ static void map_page(struct hl_space **space, uint64_t page)
 /* A search looks at the paths that have changed, so its work also shows how deep the tree is. */
 static void searching_after_each_mapping_is_not_quadratic(void **state)
 {
-	enum { COUNT = 1 << 14, MOST_PER_MAPPING = 64 };
+	enum { COUNT = 1 << 14, MOST_PER_MAPPING = 16 };
 	const uint64_t strides[] = { 1, COUNT - 1, 7919 }; /* ascending, descending, scattered */
 	for (size_t i = 0; i < HL_COUNT_OF(strides); i++) {
 		struct hl_space *space = NULL;
@@ -175,7 +175,7 @@ static void searching_after_each_mapping_is_not_quadratic(void **state)
 /* Each piece holds its mapping, so the holders count the copies. */
 static void children_copy_little_of_their_parent(void **state)
 {
-	enum { COUNT = 4096, CHILDREN = 256, MOST_PER_CHILD = 64 };
+	enum { COUNT = 4096, CHILDREN = 256, MOST_PER_CHILD = 16 };
 	struct hl_space *parent = NULL, *children[CHILDREN];
 	for (uint64_t page = 0; page < COUNT; page++)
 		map_page(&parent, 2 * page);
