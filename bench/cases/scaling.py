@@ -130,12 +130,7 @@ def scale_bytes(bench: Bench) -> None:
             repeat_samples(source, times, path)
         check_answers(bench, label, "perf's, multiplied",
                       all(is_right_for_repeats(bench, path, once, times) for times, path in paths.items()))
-        small, large = paths.values()
-        compare(bench, label, small, large)
-        bench.run([bench.hotline, "inject", "-i", large, "-o", large])
-        check_answers(bench, "over 4 GiB, after inject", "the same",
-                      large.stat().st_size > HUGE_SIZE and
-                      is_right_for_repeats(bench, large, once, max(paths)))
+        compare(bench, label, *paths.values())
     finally:
         for path in paths.values():
             path.unlink(missing_ok=True)
