@@ -41,22 +41,28 @@ static inline uint64_t hl_word_before_end(const struct hl_record *record, size_t
 								: 0;
 }
 
+/* 0 if samples have no id. */
+static inline size_t hl_sample_id_place(uint64_t type)
+{
+	if (type & PERF_SAMPLE_IDENTIFIER)
+		return HL_RECORD_HEADER_SIZE;
+	return type & PERF_SAMPLE_ID ? hl_sample_head(type) + hl_word_if(type, PERF_SAMPLE_TIME) +
+					       hl_word_if(type, PERF_SAMPLE_ADDR)
+				     : 0;
+}
+
 /* All events of a recording keep the id in the same place, so any one's attribute finds it. */
 static inline uint64_t hl_record_id(const struct hl_record *record, const struct perf_event_attr *attr)
 {
 	uint64_t type = attr->sample_type;
-	bool is_sample = record->type == PERF_RECORD_SAMPLE;
-	if (!is_sample && !attr->sample_id_all)
+	if (!(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
 		return 0;
-	if (type & PERF_SAMPLE_IDENTIFIER)
-		return is_sample ? hl_word_at(record, HL_RECORD_HEADER_SIZE)
-				 : hl_word_before_end(record, HL_FIELD_SIZE);
-	if (!(type & PERF_SAMPLE_ID))
+	if (record->type == PERF_RECORD_SAMPLE)
+		return hl_word_at(record, hl_sample_id_place(type));
+	if (!attr->sample_id_all)
 		return 0;
-	if (!is_sample)
-		return hl_word_before_end(record, hl_trailer_tail(type));
-	return hl_word_at(record, hl_sample_head(type) + hl_word_if(type, PERF_SAMPLE_TIME) +
-					  hl_word_if(type, PERF_SAMPLE_ADDR));
+	return hl_word_before_end(record,
+				  type & PERF_SAMPLE_IDENTIFIER ? HL_FIELD_SIZE : hl_trailer_tail(type));
 }
 
 static inline uint64_t hl_record_time(const struct hl_record *record, const struct perf_event_attr *attr)

@@ -169,6 +169,39 @@ static inline size_t whole_record_size(const struct hl_feed *feed, bool big_endi
 	return size > available ? 0 : HL_MAX(size, 1);
 }
 
+/* Counts the samples like `first` that follow it, for as long as their times neither fall nor reach
+ * `horizon`. `first` and `most` more must fit in memory. `*last` gets the time of the last. */
+static size_t count_alike(const struct hl_reader *reader, const struct hl_record *first, size_t most,
+			  uint64_t horizon, uint64_t *last)
+{
+	const struct hl_recording *recording = reader->source.recording;
+	const bool order = HL_HOST_BIG_ENDIAN;
+	size_t size = first->size, time_place = hl_sample_head(first->event->attr.sample_type);
+	size_t id_place = hl_sample_id_place(recording->events.items[0]->attr.sample_type);
+	if (first->type != PERF_RECORD_SAMPLE || !key_of(reader, first) || first->big_endian != order ||
+	    id_place + HL_FIELD_SIZE > size)
+		return 0;
+	uint64_t id = hl_load_u64(first->bytes + id_place, order), time = first->time;
+	size_t count = 0;
+	for (const uint8_t *at = first->bytes + size; count < most; count++, at += size) {
+		uint64_t next_time = hl_load_u64(at + time_place, order);
+		if (hl_load_u32(at, order) != PERF_RECORD_SAMPLE || hl_record_size_at(at, order) != size ||
+		    (id_place && hl_load_u64(at + id_place, order) != id) || next_time < time ||
+		    next_time >= horizon)
+			break;
+		time = next_time;
+	}
+	*last = time;
+	return count;
+}
+
+/* Whether a record of the same size follows, in the `left` bytes from the start of this one. */
+static inline bool has_twin(const struct hl_record *record, size_t left)
+{
+	return left >= 2 * (size_t)record->size &&
+	       hl_record_size_at(record->bytes + record->size, record->big_endian) == record->size;
+}
+
 /* Queues kernel records for as long as their times do not fall. */
 static struct hl_error *scan_run(struct hl_reader *reader, const struct hl_record *first)
 {
@@ -192,6 +225,10 @@ static struct hl_error *scan_run(struct hl_reader *reader, const struct hl_recor
 			break;
 		}
 		last = key_of(reader, &record);
+		size_t left = hl_feed_available(feed);
+		if (has_twin(&record, left))
+			feed->at += (uint32_t)(size * count_alike(reader, &record, left / size - 1,
+								  UINT64_MAX, &last));
 	}
 	return queue_run(reader, start, key_of(reader, first), last);
 }
@@ -320,6 +357,21 @@ static struct hl_error *next_record(struct hl_source *source, const struct hl_re
 	return NULL;
 }
 
+static size_t take_alike(struct hl_source *source, size_t most)
+{
+	struct hl_reader *reader = (struct hl_reader *)source;
+	const struct hl_record *record = &reader->record;
+	struct run *run = reader->run;
+	uint32_t left = run->end - run->at;
+	if (record->time >= reader->horizon || !has_twin(record, left))
+		return 0;
+	uint64_t last;
+	size_t count =
+		count_alike(reader, record, HL_MIN(most, left / record->size - 1), reader->horizon, &last);
+	run->at += (uint32_t)count * record->size;
+	return count;
+}
+
 /* Scans the records that describe the recording, which come before the kernel's. */
 static struct hl_error *scan_preamble(struct hl_reader *reader)
 {
@@ -347,6 +399,7 @@ struct hl_error *hl_reader_open(const char *path, const struct hl_notifier *noti
 	HL_OWNED(hl_reader) *reader = calloc(1, sizeof *reader);
 	HL_TRY_ALLOC(reader);
 	reader->source.next = next_record;
+	reader->source.take_alike = take_alike;
 	reader->notifier = notifier;
 	HL_TRY(hl_recording_create(&reader->source.recording));
 	HL_TRY(hl_order_create(&reader->order));

@@ -45,4 +45,7 @@ struct hl_source {
 	struct hl_error *(*next)(struct hl_source *source, const struct hl_record **out);
 	struct hl_recording *recording;
 	bool ended;
+	/* Optional, after next() has given a sample. Takes up to `most` more that come next, are of its event
+	 * and size, and lie directly after its bytes. Returns how many. */
+	size_t (*take_alike)(struct hl_source *source, size_t most);
 };

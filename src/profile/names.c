@@ -215,18 +215,31 @@ struct hl_error *hl_names_function(struct hl_names *names, hl_frame_id frame, co
 	return NULL;
 }
 
-static hl_frame_id number_by_function(void *context, struct hl_frames *frames, const struct hl_frame *frame)
+static inline hl_frame_id find_neighbour(const struct hl_names *names, const struct hl_frame *frame)
+{
+	/* Until an image has its identity, the file that we find may turn out to be the wrong one. */
+	const struct hl_image_info *info = frame->image ? hl_image_info(frame->image) : NULL;
+	if (!info || !info->is_identified || (size_t)info->index + 1 >= names->by_image.count)
+		return HL_NO_ID;
+	return hl_known_code_find(&names->by_image.items[info->index + 1].code, frame->offset,
+				  frame->cpu_mode);
+}
+
+static struct hl_error *number_by_function(void *context, struct hl_frames *frames,
+					   const struct hl_frame *wanted, size_t count, hl_frame_id *out)
 {
 	struct hl_names *names = context;
-	/* Until an image has its identity, the file that we would find may turn out to be the wrong one. */
-	if (!frame->image || !hl_image_info(frame->image)->is_identified)
-		return hl_frames_intern(frames, frame);
-	const struct image_names *image = names_of_image(names, frame->image);
-	hl_frame_id id = image ? hl_known_code_find(&image->code, frame->offset, frame->cpu_mode) : HL_NO_ID;
-	if (HL_LIKELY(id != HL_NO_ID))
-		return id;
-	id = hl_frames_intern(frames, frame);
-	return id != HL_NO_ID && names_of_frame(names, id) ? id : HL_NO_ID;
+	for (size_t i = 0; i < count; i++)
+		out[i] = find_neighbour(names, &wanted[i]);
+	for (size_t i = 0; i < count; i++) {
+		if (HL_LIKELY(out[i] != HL_NO_ID) || (out[i] = find_neighbour(names, &wanted[i])) != HL_NO_ID)
+			continue;
+		out[i] = hl_frames_intern(frames, &wanted[i]);
+		HL_TRY_ALLOC(out[i] != HL_NO_ID);
+		if (wanted[i].image && hl_image_info(wanted[i].image)->is_identified)
+			HL_TRY_ALLOC(names_of_frame(names, out[i]));
+	}
+	return NULL;
 }
 
 struct hl_frame_numberer hl_names_by_function(struct hl_names *names)

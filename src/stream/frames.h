@@ -35,9 +35,11 @@ struct hl_frames {
 hl_frame_id hl_frames_intern(struct hl_frames *frames, const struct hl_frame *frame) HL_MUST_USE;
 void hl_frames_deinit(struct hl_frames *frames);
 
-/* Stands in for hl_frames_intern(), and may give another frame of the same image that serves as well. */
+/* Stands in for hl_frames_intern() on many frames. It may give another of the same image that serves as well.
+ */
 struct hl_frame_numberer {
-	hl_frame_id (*number)(void *context, struct hl_frames *frames, const struct hl_frame *frame);
+	struct hl_error *(*number)(void *context, struct hl_frames *frames, const struct hl_frame *wanted,
+				   size_t count, hl_frame_id *out);
 	void *context;
 };
 

@@ -29,6 +29,26 @@ static hl_frame_id intern(struct hl_resolver *resolver, struct hl_frame frame)
 	return id == HL_NO_ID ? fail(resolver, hl_error_nomem()) : id;
 }
 
+struct hl_location hl_resolver_locate_uncached(struct hl_resolver *resolver, uint8_t cpu_mode,
+					       struct hl_addr address, struct hl_cached_span *span)
+{
+	struct hl_location at;
+	struct hl_error *error = hl_machine_locate(resolver->machine, resolver->process, cpu_mode, address,
+						   resolver->monotonic_time, &at);
+	if (error) {
+		fail(resolver, error);
+		return (struct hl_location){ .offset = { address.v } };
+	}
+	if (at.is_lasting) {
+		struct hl_extent extent =
+			hl_machine_extent(resolver->machine, resolver->process, cpu_mode, address);
+		*span = (struct hl_cached_span){ extent.first, extent.last - extent.first,
+						 at.offset.v - address.v, at.image,
+						 hl_resolver_tag(resolver, cpu_mode) };
+	}
+	return at;
+}
+
 /* Where an address is looked up. */
 struct context {
 	uint8_t cpu_mode;
@@ -37,55 +57,7 @@ struct context {
 
 static inline struct context context_of(const struct hl_resolver *resolver, uint8_t cpu_mode)
 {
-	/* Other modes have nothing mapped, and are never cached; no entry has their tag. */
-	uint32_t version = UINT32_MAX;
-	if (cpu_mode == PERF_RECORD_MISC_USER)
-		version = resolver->process->version;
-	else if (cpu_mode == PERF_RECORD_MISC_KERNEL)
-		version = resolver->machine->host.version;
-	else if (cpu_mode == PERF_RECORD_MISC_GUEST_KERNEL)
-		version = resolver->machine->guest.version;
-	return (struct context){ cpu_mode, version << 1 };
-}
-
-static __attribute__((noinline)) struct hl_location locate_uncached(struct hl_resolver *resolver,
-								    struct context context,
-								    struct hl_addr address,
-								    struct hl_cached_span *span)
-{
-	struct hl_location at;
-	struct hl_error *error = hl_machine_locate(resolver->machine, resolver->process, context.cpu_mode,
-						   address, resolver->monotonic_time, &at);
-	if (error) {
-		fail(resolver, error);
-		return (struct hl_location){ .offset = { address.v } };
-	}
-	if (at.is_lasting) {
-		struct hl_extent extent =
-			hl_machine_extent(resolver->machine, resolver->process, context.cpu_mode, address);
-		*span = (struct hl_cached_span){ extent.first, extent.last - extent.first,
-						 at.offset.v - address.v, at.image, context.tag };
-	}
-	return at;
-}
-
-static inline struct hl_location locate(struct hl_resolver *resolver, struct context context,
-					uint64_t address)
-{
-	enum {
-		SLOT_SHIFT = 19,
-		TAG_STRIDE = 37
-	}; /* a program's slots are neighbours; other processes' are not */
-	struct hl_cached_span *span =
-		&resolver->spans[((address >> SLOT_SHIFT) + context.tag * TAG_STRIDE) % HL_RESOLVER_SPANS];
-	if (HL_LIKELY(address - span->first <= span->reach && span->tag == context.tag))
-		return (struct hl_location){ span->image, { address + span->shift }, true };
-	return locate_uncached(resolver, context, (struct hl_addr){ address }, span);
-}
-
-struct hl_location hl_resolver_locate(struct hl_resolver *resolver, uint8_t cpu_mode, struct hl_addr address)
-{
-	return locate(resolver, context_of(resolver, cpu_mode), address.v);
+	return (struct context){ cpu_mode, hl_resolver_tag(resolver, cpu_mode) };
 }
 
 static __attribute__((noinline)) hl_frame_id resolve_uncached(struct hl_resolver *resolver,
@@ -94,7 +66,8 @@ static __attribute__((noinline)) hl_frame_id resolve_uncached(struct hl_resolver
 {
 	/* A call can be the last instruction of its mapping. */
 	uint64_t back = is_return && address;
-	struct hl_location at = locate(resolver, context, address - back);
+	struct hl_location at =
+		hl_resolver_locate(resolver, context.cpu_mode, (struct hl_addr){ address - back });
 	hl_frame_id frame = intern(
 		resolver, (struct hl_frame){ { at.offset.v + back }, at.image, context.cpu_mode, is_return });
 	if (at.is_lasting && frame != HL_NO_ID)
@@ -136,24 +109,6 @@ void hl_resolve_leaf(struct hl_resolver *resolver, struct hl_hit *hit)
 		hit->leaf = resolve_offset(resolver, cpu_mode, sample->ip_id, sample->ip, false);
 	else
 		hit->leaf = resolve(resolver, context_of(resolver, cpu_mode), sample->ip, false);
-}
-
-void hl_resolve_merged_leaf(struct hl_resolver *resolver, struct hl_frame_numberer numberer,
-			    struct hl_hit *hit)
-{
-	const struct hl_sample *sample = hit->sample;
-	if (HL_UNLIKELY(sample->ip_id && sample->ip_id->size)) {
-		hl_resolve_leaf(resolver, hit);
-		return;
-	}
-	uint8_t cpu_mode = sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	struct hl_location at = locate(resolver, context_of(resolver, cpu_mode), sample->ip);
-	hit->leaf = numberer.number(numberer.context, resolver->frames,
-				    &(struct hl_frame){ at.offset, at.image, cpu_mode });
-	if (HL_UNLIKELY(hit->leaf == HL_NO_ID))
-		fail(resolver, hl_error_nomem());
-	hit->sampled_offset = at.offset;
-	hit->leaf_is_merged = true;
 }
 
 static uint8_t cpu_mode_after(uint64_t marker)

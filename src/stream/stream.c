@@ -1,8 +1,8 @@
 #include "stream/stream.h"
 
 #include <inttypes.h>
-#include <time.h>
 
+#include "stream/batch.h"
 #include "stream/deferred.h"
 #include "stream/stacks.h"
 
@@ -24,7 +24,8 @@ struct hl_stream {
 	struct hl_machine *machine;
 	struct hl_stacks stacks;
 	struct hl_resolver resolver;
-	struct hl_frame_numberer lone_leaves; /* optional */
+	struct hl_batch batch;
+	const struct hl_record *after_batch; /* read, but not yet taken; or NULL */
 
 	HL_MAP(uint64_t) counter_values; /* the latest, by counter */
 	struct losses losses;
@@ -69,18 +70,8 @@ void hl_stream_destroy(struct hl_stream *stream)
 
 static inline struct hl_thread *enter_thread(struct hl_stream *stream, const struct hl_sample *sample)
 {
-	struct hl_tasks *tasks = &stream->machine->tasks;
-	struct hl_thread *thread = hl_tasks_thread(tasks, sample->pid, sample->tid);
-	if (!thread)
-		return NULL;
-	if (HL_UNLIKELY(thread->process->space_before_exec) &&
-	    (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
-		hl_tasks_finish_exec(tasks, thread->process);
-	const struct perf_event_attr *attr = &sample->event->attr;
-	stream->resolver.process = thread->process;
-	stream->resolver.monotonic_time =
-		attr->use_clockid && attr->clockid == CLOCK_MONOTONIC ? sample->time : 0;
-	return thread;
+	return hl_resolver_enter(&stream->resolver, sample->event, sample->pid, sample->tid, sample->misc,
+				 sample->time);
 }
 
 /* Each counter in a sample is a hit of its own, weighing as much as it has grown. */
@@ -117,8 +108,6 @@ static struct hl_error *place_hit(struct hl_stream *stream, struct hl_hit *hit)
 		HL_TRY(hl_stacks_complete(&stream->stacks, &stream->sample, hit));
 	if (stream->options.skip_frames) {
 		hl_resolver_visit(&stream->resolver, hit);
-	} else if (!has_stack && stream->lone_leaves.number) {
-		hl_resolve_merged_leaf(&stream->resolver, stream->lone_leaves, hit);
 	} else {
 		hl_resolve_leaf(&stream->resolver, hit);
 		if (has_stack)
@@ -228,7 +217,24 @@ static struct hl_error *survive_damage(struct hl_stream *stream, const struct hl
 	return end_input(stream);
 }
 
-struct hl_error *hl_stream_next(struct hl_stream *stream, const struct hl_item **out)
+static inline void take_from_batch(struct hl_stream *stream, const struct hl_item **out)
+{
+	hl_batch_take(&stream->batch);
+	*out = &stream->item;
+}
+
+static struct hl_error *begin_batch(struct hl_stream *stream, const struct hl_record *first,
+				    const struct hl_item **out)
+{
+	stream->after_batch = first;
+	HL_TRY(hl_batch_fill(&stream->batch, stream->source, &stream->resolver, &stream->after_batch));
+	stream->item = (struct hl_item){ NULL, &stream->batch.sample, &stream->batch.hit, 1 };
+	take_from_batch(stream, out);
+	return NULL;
+}
+
+static __attribute__((noinline)) struct hl_error *take_records(struct hl_stream *stream,
+							       const struct hl_item **out)
 {
 	*out = NULL;
 	for (stream->item.record = NULL; !stream->item.record;) {
@@ -236,6 +242,8 @@ struct hl_error *hl_stream_next(struct hl_stream *stream, const struct hl_item *
 		bool was_held = stream->deferred.released.first;
 		if (HL_UNLIKELY(was_held))
 			record = hl_deferred_take(&stream->deferred);
+		else if (HL_UNLIKELY(stream->after_batch))
+			record = HL_TAKE(stream->after_batch);
 		else if (HL_LIKELY(!stream->ended))
 			HL_TRY(stream->source->next(stream->source, &record));
 
@@ -245,6 +253,8 @@ struct hl_error *hl_stream_next(struct hl_stream *stream, const struct hl_item *
 			HL_TRY(end_input(stream));
 			continue;
 		}
+		if (stream->batch.numberer.number && !was_held && hl_batch_accepts(&stream->batch, record))
+			return begin_batch(stream, record, out);
 		struct hl_error *error = record->type == PERF_RECORD_SAMPLE
 						 ? take_sample(stream, record, was_held)
 						 : take_other(stream, record);
@@ -255,9 +265,17 @@ struct hl_error *hl_stream_next(struct hl_stream *stream, const struct hl_item *
 	return NULL;
 }
 
+struct hl_error *hl_stream_next(struct hl_stream *stream, const struct hl_item **out)
+{
+	if (stream->batch.taken == stream->batch.count)
+		return take_records(stream, out);
+	take_from_batch(stream, out);
+	return NULL;
+}
+
 void hl_stream_merge_leaves(struct hl_stream *stream, struct hl_frame_numberer numberer)
 {
-	stream->lone_leaves = numberer;
+	stream->batch.numberer = numberer;
 }
 
 struct hl_recording *hl_stream_recording(const struct hl_stream *stream)

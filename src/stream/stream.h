@@ -62,8 +62,8 @@ HL_DEFINE_OWNED(hl_stream)
  * A deferred chain that is merged into its samples is not an item. */
 struct hl_error *hl_stream_next(struct hl_stream *stream, const struct hl_item **out) HL_MUST_USE;
 
-/* For those who need less than the exact address: from now on, the leaf of a hit that has no stack is
- * whatever frame `numberer` gives. */
+/* For those who need less than the exact address of a plain sample (perfdata/plain.h). From now on its leaf
+ * is whatever frame `numberer` gives, and its item has no record. Not for a live source. */
 void hl_stream_merge_leaves(struct hl_stream *stream, struct hl_frame_numberer numberer);
 
 struct hl_recording *hl_stream_recording(const struct hl_stream *stream);
