@@ -4,6 +4,7 @@
 #include <fts.h>
 
 #include "archive/archive.h"
+#include "archive/failure.h"
 #include "archive/members.h"
 #include "base/dynlib.h"
 #include "base/file.h"
@@ -21,6 +22,7 @@
 	X(archive_write_close)             \
 	X(archive_write_free)              \
 	X(archive_error_string)            \
+	X(archive_errno)                   \
 	X(archive_entry_new)               \
 	X(archive_entry_free)              \
 	X(archive_entry_copy_pathname)     \
@@ -46,8 +48,8 @@ static void packer_deinit(struct packer *packer)
 
 static struct hl_error *check(const struct packer *packer, la_ssize_t status)
 {
-	return status < 0 ? hl_error_new(HL_OS, "%s",
-					 packer->lib.archive_error_string(packer->archive) ?: "failed")
+	return status < 0 ? hl_archive_error(packer->lib.archive_errno(packer->archive),
+					     packer->lib.archive_error_string(packer->archive))
 			  : NULL;
 }
 
@@ -86,7 +88,7 @@ static struct hl_error *pack_file(struct packer *packer, const char *path, const
 	HL_TRY(begin_member(packer, name, status.st_size, status.st_mtime));
 	char block[BLOCK_SIZE];
 	ssize_t got;
-	while ((got = read(fd, block, sizeof block)) > 0)
+	while ((got = TEMP_FAILURE_RETRY(read(fd, block, sizeof block))) > 0)
 		HL_TRY(write_data(packer, block, (size_t)got));
 	return got < 0 ? hl_error_os(errno, "%s", path) : NULL;
 }

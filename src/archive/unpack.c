@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "archive/archive.h"
+#include "archive/failure.h"
 #include "archive/members.h"
 #include "base/dynlib.h"
 #include "base/file.h"
@@ -22,6 +23,7 @@
 	X(archive_read_data_into_fd)        \
 	X(archive_read_free)                \
 	X(archive_error_string)             \
+	X(archive_errno)                    \
 	X(archive_entry_pathname)           \
 	X(archive_entry_stat)
 HL_DYNLIB_DEFINE(libarchive, HL_SONAME_ARCHIVE, READER_FUNCTIONS)
@@ -54,8 +56,8 @@ static struct hl_error *check(const struct unpacker *unpacker, int status)
 {
 	if (status >= ARCHIVE_WARN)
 		return NULL;
-	return hl_error_new(HL_CORRUPT, "%s",
-			    unpacker->lib.archive_error_string(unpacker->archive) ?: "it is damaged");
+	return hl_archive_error(unpacker->lib.archive_errno(unpacker->archive),
+				unpacker->lib.archive_error_string(unpacker->archive));
 }
 
 static struct hl_error *extract(struct unpacker *unpacker, const struct stat *member, int max_gib, int fd)
@@ -72,7 +74,7 @@ static struct hl_error *extract_recording(struct unpacker *unpacker, const struc
 {
 	HL_OWNED(hl_new_file) *file = NULL;
 	HL_TRY(hl_new_file_create(path, FILE_MODE, &file));
-	HL_TRY(extract(unpacker, member, MAX_RECORDING_GIB, file->out.fd));
+	HL_TRY(hl_error_wrap(extract(unpacker, member, MAX_RECORDING_GIB, file->out.fd), "%s", path));
 	futimens(file->out.fd, (struct timespec[]){ member->st_mtim, member->st_mtim });
 	unpacker->has_recording = true;
 	return hl_new_file_commit(file);

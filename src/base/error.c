@@ -1,10 +1,13 @@
 #include "base/error.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-static const struct hl_error out_of_memory = { .code = HL_NOMEM, .message = "out of memory" };
+static const struct hl_error out_of_memory = { .code = HL_NOMEM,
+					       .os_error = ENOMEM,
+					       .message = "out of memory" };
 
 struct hl_error *hl_error_nomem(void)
 {

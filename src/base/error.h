@@ -16,7 +16,7 @@ enum hl_code {
 
 struct hl_error {
 	enum hl_code code;
-	int os_error;	     /* errno, for HL_OS */
+	int os_error;	     /* errno, for HL_OS and HL_NOMEM */
 	const char *message; /* complete, outermost context first; may hold untrusted text */
 };
 

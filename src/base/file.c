@@ -6,9 +6,11 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/random.h>
 
+#include "base/mishap.h"
 #include "base/text.h"
 
 enum { READ_SIZE = 64 << 10 };
@@ -17,12 +19,24 @@ int hl_write_all(int fd, const void *data, size_t size)
 {
 	for (const char *at = data; size;) {
 		ssize_t written = TEMP_FAILURE_RETRY(write(fd, at, size));
+		/* Whoever shares a terminal or a pipe with us may have made it non-blocking. */
+		if (written < 0 && errno == EAGAIN) {
+			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+			continue;
+		}
 		if (written < 0)
 			return errno;
 		at += written;
 		size -= (size_t)written;
 	}
 	return 0;
+}
+
+struct hl_error *hl_close_written(int *fd, const char *name)
+{
+	int result = close(*fd);
+	*fd = -1;
+	return result < 0 && errno != EINTR ? hl_error_os(errno, "writing %s", name) : NULL;
 }
 
 struct hl_error *hl_open_regular(const char *path, struct stat *status, int *fd)
@@ -44,6 +58,18 @@ struct hl_error *hl_open_regular(const char *path, struct stat *status, int *fd)
 		close(opened);
 	}
 	return hl_error_new(HL_UNSUPPORTED, "%s: not a regular file", path);
+}
+
+ssize_t hl_read_up_to(int fd, uint64_t offset, void *buffer, size_t size)
+{
+	size_t done = 0;
+	for (ssize_t got = 1; got && done < size; done += (size_t)got) {
+		got = TEMP_FAILURE_RETRY(
+			pread(fd, (char *)buffer + done, size - done, (off_t)(offset + done)));
+		if (got < 0)
+			return -1;
+	}
+	return (ssize_t)done;
 }
 
 struct hl_error *hl_read_fd(int fd, struct hl_out *contents)
@@ -110,14 +136,53 @@ struct hl_error *hl_make_directories(const char *path, mode_t mode)
 }
 
 /* Not mkstemp(), whose fixed mode would have to be corrected by reading the process-wide umask. */
-static struct hl_error *open_temporary(struct hl_new_file *file, mode_t mode)
+static struct hl_error *name_temporary(const struct hl_new_file *file, char **out)
 {
 	uint64_t suffix;
 	if (getrandom(&suffix, sizeof suffix, 0) < 0)
 		return hl_error_os(errno, "naming a temporary file");
 	int folder_size = (int)(hl_base_name(file->path) - file->path);
-	HL_AUTO_FREE char *path = hl_format("%.*s.hotline-%016" PRIx64, folder_size, file->path, suffix);
-	HL_TRY_ALLOC(path);
+	HL_TRY_ALLOC(*out = hl_format("%.*s.hotline-%016" PRIx64, folder_size, file->path, suffix));
+	return NULL;
+}
+
+/* A file with no name leaves nothing behind, however we die. It needs /proc, and not every file system has
+ * them. */
+static bool open_nameless(struct hl_new_file *file, mode_t mode)
+{
+	HL_AUTO_FREE char *folder =
+		hl_format("%.*s.", (int)(hl_base_name(file->path) - file->path), file->path);
+	int fd = folder ? open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, mode) : -1;
+	HL_AUTO_FREE char *path = fd < 0 ? NULL : hl_format("/proc/self/fd/%d", fd);
+	file->is_nameless = path && access(path, F_OK) == 0;
+	if (file->is_nameless) {
+		file->out.fd = fd;
+		file->temporary_path = HL_TAKE(path);
+	} else {
+		hl_close_fd(&fd);
+	}
+	return file->is_nameless;
+}
+
+/* Only rename() can replace a file, and it needs a name to start from. */
+static struct hl_error *link_nameless(struct hl_new_file *file)
+{
+	HL_AUTO_FREE char *path = NULL;
+	HL_TRY(name_temporary(file, &path));
+	if (linkat(AT_FDCWD, file->temporary_path, AT_FDCWD, path, AT_SYMLINK_FOLLOW) < 0)
+		return hl_error_os(errno, "creating %s", file->path);
+	free(file->temporary_path);
+	file->temporary_path = HL_TAKE(path);
+	file->is_nameless = false;
+	return NULL;
+}
+
+static struct hl_error *open_temporary(struct hl_new_file *file, mode_t mode)
+{
+	if (open_nameless(file, mode))
+		return NULL;
+	HL_AUTO_FREE char *path = NULL;
+	HL_TRY(name_temporary(file, &path));
 	file->out.fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 	if (file->out.fd < 0)
 		return hl_error_os(errno, "creating %s", file->path);
@@ -129,8 +194,9 @@ struct hl_error *hl_new_file_create(const char *path, mode_t mode, struct hl_new
 {
 	HL_OWNED(hl_new_file) *file = calloc(1, sizeof *file);
 	HL_TRY_ALLOC(file);
-	file->out = hl_out_to_fd(-1);
-	HL_TRY_ALLOC(file->path = strdup(path));
+	file->path = strdup(path);
+	file->out = hl_out_to_fd(-1, file->path);
+	HL_TRY_ALLOC(file->path);
 
 	struct stat status;
 	int descriptor = hl_descriptor_named(path);
@@ -148,7 +214,15 @@ struct hl_error *hl_new_file_create(const char *path, mode_t mode, struct hl_new
 
 struct hl_error *hl_new_file_commit(struct hl_new_file *file)
 {
-	HL_TRY(hl_error_wrap(hl_out_flush(&file->out), "%s", file->path));
+	HL_TRY(hl_out_flush(&file->out));
+	/* A disk may refuse the data long after write(). Waiting for it is worth while if a file is at stake.
+	 */
+	bool replaces = file->temporary_path && access(file->path, F_OK) == 0;
+	if (replaces && TEMP_FAILURE_RETRY(fdatasync(file->out.fd)) < 0 && errno != EINVAL)
+		return hl_error_os(errno, "writing %s", file->path);
+	if (file->is_nameless)
+		HL_TRY(link_nameless(file));
+	HL_TRY(hl_close_written(&file->out.fd, file->path));
 	if (file->temporary_path && rename(file->temporary_path, file->path) < 0)
 		return hl_error_os(errno, "creating %s", file->path);
 	free(HL_TAKE(file->temporary_path));
@@ -159,7 +233,7 @@ void hl_new_file_destroy(struct hl_new_file *file)
 {
 	if (!file)
 		return;
-	if (file->temporary_path)
+	if (file->temporary_path && !file->is_nameless)
 		unlink(file->temporary_path);
 	hl_close_fd(&file->out.fd);
 	hl_out_deinit(&file->out);

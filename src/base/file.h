@@ -17,10 +17,15 @@ static inline void hl_close_fd(const int *fd)
 /* Returns 0 or an errno value. */
 int hl_write_all(int fd, const void *data, size_t size) HL_MUST_USE;
 
+/* Closes a file that was written, and sets `*fd` to -1. NFS and quotas may fail only now. */
+struct hl_error *hl_close_written(int *fd, const char *name) HL_MUST_USE;
+
 /* Opens `path` to read if it is a regular file. A device or FIFO is never opened: that alone can
  * block or have effects. `status` may be NULL. */
 struct hl_error *hl_open_regular(const char *path, struct stat *status, int *fd) HL_MUST_USE;
 
+/* As pread(), but it gives fewer than `size` bytes only at the end of the file. */
+ssize_t hl_read_up_to(int fd, uint64_t offset, void *buffer, size_t size) HL_MUST_USE;
 /* Appends the rest of `fd` to `contents`. It does not trust the file's size, so it serves /proc. */
 struct hl_error *hl_read_fd(int fd, struct hl_out *contents) HL_MUST_USE;
 /* The same for a regular file. */
@@ -40,6 +45,7 @@ struct hl_error *hl_make_directories(const char *path, mode_t mode) HL_MUST_USE;
 struct hl_new_file {
 	struct hl_out out; /* write through this, or straight to `out.fd` */
 	char *path, *temporary_path;
+	bool is_nameless; /* so far; `temporary_path` then leads through /proc */
 };
 
 /* `mode` is limited by the umask. */

@@ -4,27 +4,28 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/mishap.h"
 
 enum { FD_BUFFER_SIZE = 128 << 10, FIRST_MEMORY_SIZE = 128, MOST_DIGITS = 20 };
 
 static void drain(struct hl_out *out)
 {
 	if (!out->os_error)
-		out->os_error = hl_write_all(out->fd, out->data, out->size);
+		out->os_error = hl_mishap_errno() ?: hl_write_all(out->fd, out->data, out->size);
 	out->size = 0;
 }
 
 /* One byte beyond `size` stays free, for the NUL of hl_out_string() and vsnprintf(). */
 bool hl_out_make_room(struct hl_out *out, size_t size)
 {
-	if (out->has_fd)
+	if (out->name)
 		drain(out);
 	if (out->os_error)
 		return false;
 	if (size < out->capacity - out->size)
 		return true;
 
-	size_t capacity = out->has_fd ? FD_BUFFER_SIZE : HL_MAX(out->capacity * 2, FIRST_MEMORY_SIZE);
+	size_t capacity = out->name ? FD_BUFFER_SIZE : HL_MAX(out->capacity * 2, FIRST_MEMORY_SIZE);
 	capacity = HL_MAX(capacity, out->size + size + 1);
 	char *data = size < SIZE_MAX / 2 ? realloc(out->data, capacity) : NULL;
 	if (!data) {
@@ -38,11 +39,11 @@ bool hl_out_make_room(struct hl_out *out, size_t size)
 
 struct hl_error *hl_out_flush(struct hl_out *out)
 {
-	if (out->has_fd)
+	if (out->name)
 		drain(out);
 	if (out->os_error == ENOMEM)
 		return hl_error_nomem();
-	return out->os_error ? hl_error_os(out->os_error, "writing the output") : NULL;
+	return out->os_error ? hl_error_os(out->os_error, "writing %s", out->name ?: "the output") : NULL;
 }
 
 void hl_out_deinit(struct hl_out *out)

@@ -14,16 +14,17 @@
 struct hl_out {
 	char *data;
 	size_t size, capacity;
-	int fd; /* borrowed */
-	bool has_fd;
-	int os_error; /* the first failure; long loops may test it to stop early */
+	int fd;		  /* borrowed */
+	const char *name; /* of where `fd` leads, for errors; NULL when writing to memory */
+	int os_error;	  /* the first failure; long loops may test it to stop early */
 };
 
 #define HL_AUTO_OUT HL_CLEANUP(hl_out_deinit)
 
-static inline struct hl_out hl_out_to_fd(int fd)
+/* `name` is borrowed. */
+static inline struct hl_out hl_out_to_fd(int fd, const char *name)
 {
-	return (struct hl_out){ .fd = fd, .has_fd = true };
+	return (struct hl_out){ .fd = fd, .name = name };
 }
 
 /* Writes what is buffered for a descriptor, and reports the first failure so far. */

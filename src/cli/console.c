@@ -9,21 +9,18 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/mishap.h"
 #include "base/text.h"
 
 /* Work that ends sooner shows no progress at all. */
 #define PROGRESS_DELAY (300 * HL_NS_PER_MS)
 #define PROGRESS_INTERVAL (100 * HL_NS_PER_MS)
 
-static void write_over_progress(struct hl_console *console, const struct hl_out *text)
+/* There is nowhere left to report a failure to write to standard error. */
+static void write_over_progress(struct hl_console *console, const char *text)
 {
-	HL_AUTO_OUT struct hl_out out = hl_out_to_fd(STDERR_FILENO);
-	if (console->progress_is_drawn)
-		hl_out_str(&out, "\r\033[K");
+	fprintf(stderr, "%s%s", console->progress_is_drawn ? "\r\033[K" : "", text ?: "");
 	console->progress_is_drawn = false;
-	hl_out_bytes(&out, text->data, text->size);
-	/* There is nowhere left to report a failure to write to standard error. */
-	hl_error_destroy(hl_out_flush(&out));
 }
 
 static void print_message(struct hl_console *console, const char *label, const char *message)
@@ -33,15 +30,17 @@ static void print_message(struct hl_console *console, const char *label, const c
 	hl_out_text(&line, message);
 	hl_out_char(&line, '\n');
 	pthread_mutex_lock(&console->lock);
-	write_over_progress(console, &line);
+	write_over_progress(console, hl_out_string(&line) ?: "hotline: out of memory\n");
 	pthread_mutex_unlock(&console->lock);
 }
 
 static void show_warning(void *context, const char *message)
 {
 	struct hl_console *console = context;
-	if (!console->quiet)
-		print_message(console, "warning: ", message);
+	/* After a mishap, other complaints may only be its effects. */
+	const struct hl_error *mishap = hl_mishap();
+	if (!console->quiet && !(mishap && atomic_exchange(&console->has_told_mishap, true)))
+		print_message(console, "warning: ", mishap ? mishap->message : message);
 }
 
 static void show_progress(void *context, const char *task, uint64_t done, uint64_t total)
@@ -60,7 +59,7 @@ static void show_progress(void *context, const char *task, uint64_t done, uint64
 		hl_out_str(&line, "\033[?7h");
 	}
 	if (line.size || (!task && console->progress_is_drawn)) {
-		write_over_progress(console, &line);
+		write_over_progress(console, hl_out_string(&line));
 		console->progress_is_drawn = line.size;
 	}
 	pthread_mutex_unlock(&console->lock);
@@ -69,7 +68,7 @@ static void show_progress(void *context, const char *task, uint64_t done, uint64
 void hl_console_init(struct hl_console *console)
 {
 	*console = (struct hl_console){
-		.out = hl_out_to_fd(STDOUT_FILENO),
+		.out = hl_out_to_fd(STDOUT_FILENO, "standard output"),
 		.notifier = { show_warning, show_progress, console },
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.next_progress_time = hl_clock_ns(CLOCK_MONOTONIC) + PROGRESS_DELAY,
@@ -124,6 +123,10 @@ struct hl_error *hl_console_finish(struct hl_console *console)
 	if (console->pager) {
 		close(console->out.fd);
 		TEMP_FAILURE_RETRY(waitpid(console->pager, NULL, 0));
+	} else if (!error) {
+		/* Closing a copy gets the file system's verdict, and leaves standard output open. */
+		int copy = dup(STDOUT_FILENO);
+		error = copy < 0 ? NULL : hl_close_written(&copy, console->out.name);
 	}
 	hl_out_deinit(&console->out);
 	return error;
@@ -136,15 +139,11 @@ void hl_console_notice(struct hl_console *console, const char *format, ...)
 	va_start(arguments, format);
 	hl_out_vprintf(&message, format, arguments);
 	va_end(arguments);
-	if (!console->quiet && hl_out_string(&message))
+	if (!console->quiet && hl_out_string(&message) && !hl_mishap())
 		print_message(console, "", message.data);
 }
 
 void hl_console_error(struct hl_console *console, const struct hl_error *error)
 {
-	/* Escaping needs memory, and our own words need no escaping. */
-	if (error->code == HL_NOMEM)
-		fputs("hotline: out of memory\n", stderr);
-	else
-		print_message(console, "", error->message);
+	print_message(console, "", error->message);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/types.h>
 
 #include "base/notify.h"
@@ -18,6 +19,7 @@ struct hl_console {
 	pid_t pager;
 	uint64_t next_progress_time;
 	bool shows_progress, progress_is_drawn;
+	atomic_bool has_told_mishap;
 };
 
 /* `console` must not move afterwards. */

@@ -1,6 +1,8 @@
 #include <signal.h>
 
+#include "base/mishap.h"
 #include "base/text.h"
+#include "cli/guards/signals.h"
 #include "cli/help.h"
 #include "cli/program.h"
 
@@ -35,11 +37,15 @@ static struct hl_error *dispatch(struct hl_cli *cli)
 int main(int argc, char **argv)
 {
 	struct hl_cli cli = { .argv = argv };
+	hl_guard_against_signals();
 	hl_console_init(&cli.console);
 
 	HL_OWNED(hl_error) *error = dispatch(&cli);
 	HL_OWNED(hl_error) *output_error = hl_console_finish(&cli.console);
-	const struct hl_error *failure = error ? error : output_error;
+	const struct hl_error *failure = hl_mishap() ?: error ?: output_error;
+	if (hl_lost_pages() && !hl_mishap())
+		hl_warn(&cli.console.notifier, "%s, so stacks and names in it may be missing",
+			hl_lost_pages()->message);
 	if (failure) {
 		hl_console_error(&cli.console, failure);
 		return failure->code == HL_USAGE ? EXIT_USAGE : EXIT_FAILURE;

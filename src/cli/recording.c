@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "cli/guards/signals.h"
 #include "cli/quantity.h"
 
 #define TARGET(field) offsetof(struct hl_target_spec, field)
@@ -148,6 +149,7 @@ struct hl_error *hl_recording_session_options(struct hl_cli *cli,
 	if (sampling->user_only && sampling->kernel_only)
 		return hl_error_new(HL_USAGE, "give --all-user or --all-kernel, not both");
 	HL_TRY(hl_select_events(&settings->events, selection));
+	hl_tolerate_lost_pages();
 	*out = (struct hl_session_options){
 		.selection = selection,
 		.sampling = *sampling,

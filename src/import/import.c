@@ -16,9 +16,9 @@ struct hl_import {
 };
 
 /* Copies the start of a file or a pipe without consuming it. */
-static size_t peek(int fd, uint8_t start[PEEK_SIZE])
+static ssize_t peek(int fd, uint8_t start[PEEK_SIZE])
 {
-	ssize_t size = pread(fd, start, PEEK_SIZE, 0);
+	ssize_t size = hl_read_up_to(fd, 0, start, PEEK_SIZE);
 	int copy[2];
 	if (size < 0 && errno == ESPIPE && pipe2(copy, O_CLOEXEC) == 0) {
 		size = TEMP_FAILURE_RETRY(tee(fd, copy[1], PEEK_SIZE, 0));
@@ -26,8 +26,9 @@ static size_t peek(int fd, uint8_t start[PEEK_SIZE])
 			size = read(copy[0], start, PEEK_SIZE);
 		close(copy[0]);
 		close(copy[1]);
+		return HL_MAX(size, 0); /* a terminal or a socket cannot be copied */
 	}
-	return size > 0 ? (size_t)size : 0;
+	return size;
 }
 
 static bool is_gzip(struct hl_bytes start)
@@ -58,7 +59,10 @@ struct hl_error *hl_import_open(const char *path, const struct hl_stream_options
 	*out = NULL;
 	HL_AUTO_CLOSE int fd = open_input(path);
 	uint8_t bytes[PEEK_SIZE];
-	struct hl_bytes start = { bytes, fd < 0 ? 0 : peek(fd, bytes) };
+	ssize_t size = fd < 0 ? 0 : peek(fd, bytes);
+	if (size < 0)
+		return hl_error_os(errno, "reading %s", path);
+	struct hl_bytes start = { bytes, (size_t)size };
 	if (!start.size || hl_starts_as_recording(start) ||
 	    !(is_gzip(start) || hl_looks_like_pprof(start) || is_text(start)))
 		return NULL;

@@ -4,6 +4,7 @@
 #include <zstd.h>
 
 #include "base/file.h"
+#include "base/mishap.h"
 #include "perfdata/attr.h"
 #include "perfdata/notes.h"
 #include "perfdata/preamble.h"
@@ -36,22 +37,31 @@ static struct hl_error *status(const struct hl_writer *writer)
 	int os_error = writer->os_error ? writer->os_error : writer->batch.os_error;
 	if (HL_LIKELY(!os_error))
 		return NULL;
-	return os_error == ENOMEM ? hl_error_nomem() : hl_error_os(os_error, "writing the recording");
+	return os_error == ENOMEM
+		       ? hl_error_nomem()
+		       : hl_error_os(os_error, "writing %s", writer->options.name ?: "the recording");
 }
 
 static void patch_header(struct hl_writer *writer, off_t offset, uint64_t value)
 {
 	uint64_t stored = writer->recording->big_endian ? htobe64(value) : htole64(value);
-	if (pwrite(writer->options.fd, &stored, sizeof stored, offset) < 0 && !writer->os_error)
-		writer->os_error = errno;
+	for (size_t done = 0; done < sizeof stored;) {
+		ssize_t written = TEMP_FAILURE_RETRY(pwrite(writer->options.fd, (char *)&stored + done,
+							    sizeof stored - done, offset + (off_t)done));
+		if (written < 0) {
+			writer->os_error = writer->os_error ?: errno;
+			return;
+		}
+		done += (size_t)written;
+	}
 }
 
 static void write_out(struct hl_writer *writer, const struct hl_out *bytes)
 {
 	if (!writer->os_error)
-		writer->os_error = bytes->os_error
-					   ? bytes->os_error
-					   : hl_write_all(writer->options.fd, bytes->data, bytes->size);
+		writer->os_error = bytes->os_error ?: hl_mishap_errno();
+	if (!writer->os_error)
+		writer->os_error = hl_write_all(writer->options.fd, bytes->data, bytes->size);
 	if (!writer->os_error)
 		writer->size += bytes->size;
 }

@@ -18,6 +18,7 @@ struct hl_writer_options {
 	/* Changes an event's attribute to the one that describes its samples as written. May be NULL. */
 	void (*adapt)(void *context, struct perf_event_attr *attr);
 	void *context;
+	const char *name; /* of the file, for errors; borrowed, and may be NULL */
 };
 
 /* Writes the header. `recording` must outlive the writer, and must by now have all its events, their ids,

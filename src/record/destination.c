@@ -182,10 +182,7 @@ static struct hl_error *remove_oldest_beyond_limit(struct hl_destination *destin
 
 struct hl_error *hl_destination_complete(struct hl_destination *destination)
 {
-	int result = close(destination->fd);
-	destination->fd = -1;
-	if (result < 0)
-		return hl_error_os(errno, "writing %s", destination->path);
+	HL_TRY(hl_close_written(&destination->fd, destination->path));
 	if (!switches(destination->options) && !destination->options->names_by_time)
 		return NULL;
 

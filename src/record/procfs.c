@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <mntent.h>
 #include <stdio.h>
@@ -69,12 +70,20 @@ static void unescape_name(const char *line, struct hl_proc_status *out)
 	}
 }
 
+/* The tracer needs this to let threads go when memory has run out. So only a list of hundreds of groups is
+ * read onto the heap. */
 bool hl_proc_status(pid_t tid, struct hl_proc_status *out)
 {
-	HL_AUTO_FREE char *status = NULL;
-	HL_OWNED(hl_error) *error = hl_read_text_file(hl_proc_path(tid, "status").text, &status);
-	if (error)
+	char start[8 << 10];
+	HL_AUTO_CLOSE int fd = open(hl_proc_path(tid, "status").text, O_RDONLY | O_CLOEXEC);
+	ssize_t size = fd < 0 ? -1 : hl_read_up_to(fd, 0, start, sizeof start - 1);
+	if (size <= 0)
 		return false;
+	start[size] = '\0';
+	HL_AUTO_FREE char *whole = NULL;
+	if (size == sizeof start - 1)
+		hl_error_destroy(hl_read_text_file(hl_proc_path(tid, "status").text, &whole));
+	const char *status = whole ?: start;
 	*out = (struct hl_proc_status){
 		.state = *field(status, "\nState:\t"),
 		.pid = (pid_t)last_number(field(status, "\nTgid:")),

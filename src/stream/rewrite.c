@@ -71,7 +71,7 @@ struct hl_error *hl_rewrite_create(struct hl_stream *stream, const struct hl_rew
 		options->build_id_offsets && !options->raw_stacks && !(fields & PERF_SAMPLE_BRANCH_STACK);
 
 	struct hl_writer_options output = { options->fd, options->is_pipe, options->compression_level,
-					    adapt_attr, rewrite };
+					    adapt_attr,	 rewrite,	   options->name };
 	HL_TRY(hl_writer_create(rewrite->recording, &output, &rewrite->writer));
 	if ((fields & HL_SAMPLE_OFFSET_FIELDS) && !options->build_id_offsets &&
 	    !rewrite->recording->hotline_version)

@@ -10,7 +10,8 @@
 struct hl_rewrite;
 
 struct hl_rewrite_options {
-	int fd; /* these three are as for the writer */
+	int fd; /* these four are as for the writer */
+	const char *name;
 	bool is_pipe;
 	int compression_level;
 

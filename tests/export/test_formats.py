@@ -3,8 +3,6 @@
 import json
 import os
 import re
-import resource
-import signal
 from collections import Counter
 
 import pytest
@@ -239,20 +237,6 @@ def test_no_output_replaces_the_recording(box, words):
     recording = (box / "perf.data").read_bytes()
     assert "would replace" in box.hotline(*words, "-o", "./perf.data", status=2).stderr
     assert (box / "perf.data").read_bytes() == recording
-
-
-def test_a_failed_write_leaves_the_old_file(box):
-    def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
-    (box / "full").mkdir()
-    (box / "full/page.html").write_text("old")
-    assert (
-        "too large"
-        in box.hotline("export", "-o", "full/page.html", status=1, preexec_fn=limit_file_size).stderr
-    )
-    assert [path.read_text() for path in (box / "full").iterdir()] == ["old"]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
  * unwind tables come in records just before it. This file indexes the loads; jitted.c reads one. */
 #include "binary/jit/jitdump.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 #include "arch/arch.h"
@@ -42,16 +43,20 @@ struct window {
 	uint8_t bytes[WINDOW_SIZE];
 };
 
-/* A cursor over the file from `offset`, with at least a record's fixed fields if the file has them. */
-static struct hl_cursor look_at(const struct hl_jitdump *dump, struct window *window, uint64_t offset)
+/* Gives a cursor over the file from `offset`, with at least a record's fixed fields if the file has them. */
+static struct hl_error *look_at(const struct hl_jitdump *dump, struct window *window, uint64_t offset,
+				struct hl_cursor *out)
 {
 	if (offset + MOVE_SIZE > window->offset + window->size) {
-		ssize_t got = pread(dump->fd, window->bytes, sizeof window->bytes, (off_t)offset);
+		ssize_t got = hl_read_up_to(dump->fd, offset, window->bytes, sizeof window->bytes);
+		if (got < 0)
+			return hl_error_os(errno, "at %#" PRIx64, offset);
 		window->offset = offset;
-		window->size = (size_t)HL_MAX(got, 0);
+		window->size = (size_t)got;
 	}
 	size_t skipped = (size_t)(offset - window->offset);
-	return hl_cursor_over(window->bytes + skipped, window->size - skipped, dump->target.big_endian);
+	*out = hl_cursor_over(window->bytes + skipped, window->size - skipped, dump->target.big_endian);
+	return NULL;
 }
 
 static struct hl_error *read_header(struct hl_jitdump *dump, struct hl_cursor header)
@@ -120,10 +125,11 @@ static struct hl_error *read_records(struct hl_jitdump *dump)
 	const uint64_t end = (uint64_t)status.st_size;
 	struct window window;
 	window.offset = window.size = 0;
+	struct hl_cursor record = { 0 };
 	if (!dump->position)
-		HL_TRY(read_header(dump, look_at(dump, &window, 0)));
+		HL_TRY(look_at(dump, &window, 0, &record) ?: read_header(dump, record));
 	while (dump->position + RECORD_HEADER_SIZE <= end) {
-		struct hl_cursor record = look_at(dump, &window, dump->position);
+		HL_TRY(look_at(dump, &window, dump->position, &record));
 		uint32_t kind = hl_read_u32(&record), size = hl_read_u32(&record);
 		uint64_t time = hl_read_u64(&record);
 		if (size < RECORD_HEADER_SIZE)
@@ -226,8 +232,11 @@ struct hl_cursor hl_jitdump_read(const struct hl_jitdump *dump, struct hl_dump_p
 				 struct hl_arena *arena)
 {
 	char *bytes = part.size ? hl_arena_calloc(arena, (size_t)part.size + 1, 1) : NULL;
-	bool was_read = bytes && pread(dump->fd, bytes, part.size, (off_t)part.offset) == (ssize_t)part.size;
-	return hl_cursor_over(bytes, was_read ? part.size : 0, dump->target.big_endian);
+	ssize_t got = bytes ? hl_read_up_to(dump->fd, part.offset, bytes, part.size) : 0;
+	if (got < 0)
+		hl_warn_error(dump->holder->images->options.notifier,
+			      hl_error_os(errno, "reading %s", dump->holder->info.path));
+	return hl_cursor_over(bytes, got == (ssize_t)part.size ? part.size : 0, dump->target.big_endian);
 }
 
 const struct hl_elf_info *hl_jitdump_target(const struct hl_jitdump *dump)

@@ -64,7 +64,7 @@ static struct hl_error *read_new_lines(struct hl_image *image, struct perf_map *
 	size_t size = (size_t)(map->size_seen - map->size_parsed);
 	char *text = hl_arena_alloc(&image->arena, size + 1);
 	HL_TRY_ALLOC(text);
-	ssize_t got = pread(map->fd, text, size, (off_t)map->size_parsed);
+	ssize_t got = hl_read_up_to(map->fd, map->size_parsed, text, size);
 	if (got < 0)
 		return hl_error_os(errno, "reading");
 

@@ -176,13 +176,13 @@ static bool hard_link(int fd, const char *path)
 	return source && linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
-static struct hl_error *copy_contents(int from, int to)
+static struct hl_error *copy_contents(int from, const struct hl_new_file *to)
 {
 	off_t position = 0;
 	ssize_t copied;
-	while ((copied = TEMP_FAILURE_RETRY(sendfile(to, from, &position, COPY_STEP))) > 0)
+	while ((copied = TEMP_FAILURE_RETRY(sendfile(to->out.fd, from, &position, COPY_STEP))) > 0)
 		;
-	return copied < 0 ? hl_error_os(errno, "copying") : NULL;
+	return copied < 0 ? hl_error_os(errno, "copying it to %s", to->path) : NULL;
 }
 
 static struct hl_error *commit(struct hl_new_file *file, const struct hl_store_item *item)
@@ -190,7 +190,10 @@ static struct hl_error *commit(struct hl_new_file *file, const struct hl_store_i
 	HL_TRY(hl_out_flush(&file->out));
 	if (is_binary(item->kind)) {
 		HL_OWNED(hl_elf) *elf = NULL;
-		HL_TRY(hl_elf_open_fd(file->out.fd, item->path, &elf));
+		/* Not through a copy of the descriptor, whose close() would swallow a late write error. */
+		HL_AUTO_CLOSE int fd = -1;
+		HL_TRY(hl_open_regular(file->temporary_path ?: file->path, NULL, &fd));
+		HL_TRY(hl_elf_open_fd(fd, item->path, &elf));
 		if (!has_identity(elf, item))
 			return hl_error_new(HL_NOT_FOUND, "it is not the build %s",
 					    hl_build_id_format(&item->id).text);
@@ -214,7 +217,7 @@ static struct hl_error *add_file(const struct hl_store *store, const struct hl_s
 	if (ioctl(file->out.fd, FICLONE, fd) < 0) {
 		if (is_binary(item->kind) && source.st_size >= MIN_LINKED_SIZE && hard_link(fd, path))
 			return NULL;
-		HL_TRY(copy_contents(fd, file->out.fd));
+		HL_TRY(copy_contents(fd, file));
 	}
 	/* The original's time tells the next recorder that this copy is current. */
 	futimens(file->out.fd, (struct timespec[]){ source.st_atim, source.st_mtim });
@@ -278,16 +281,15 @@ static bool shows_addresses(const char *path)
 }
 
 /* Files in /proc refuse sendfile(), and to hold all of this one in memory takes a third longer. */
-static struct hl_error *copy_kallsyms(int to)
+static struct hl_error *copy_kallsyms(struct hl_out *out)
 {
 	HL_AUTO_CLOSE int from = -1;
 	HL_TRY(hl_open_regular(HL_PROC_KALLSYMS, NULL, &from));
-	HL_AUTO_OUT struct hl_out out = hl_out_to_fd(to);
 	char page[4096]; /* the kernel gives no more at a time */
 	ssize_t size;
 	while ((size = TEMP_FAILURE_RETRY(read(from, page, sizeof page))) > 0)
-		hl_out_bytes(&out, page, (size_t)size);
-	return size < 0 ? hl_error_os(errno, "%s", HL_PROC_KALLSYMS) : hl_out_flush(&out);
+		hl_out_bytes(out, page, (size_t)size);
+	return size < 0 ? hl_error_os(errno, "%s", HL_PROC_KALLSYMS) : hl_out_flush(out);
 }
 
 struct hl_error *hl_store_add_kallsyms(const struct hl_store *store)
@@ -301,6 +303,6 @@ struct hl_error *hl_store_add_kallsyms(const struct hl_store *store)
 		return NULL;
 	HL_OWNED(hl_new_file) *file = NULL;
 	HL_TRY(hl_new_file_create(path, FILE_MODE, &file));
-	HL_TRY(copy_kallsyms(file->out.fd));
+	HL_TRY(copy_kallsyms(&file->out));
 	return shows_addresses(file->temporary_path ?: path) ? hl_new_file_commit(file) : NULL;
 }

@@ -67,6 +67,7 @@ static struct hl_error *inject(struct hl_cli *cli, struct settings *settings, in
 		.settings = settings,
 		.options = {
 			.fd = fd,
+			.name = hl_equal(settings->output, "-") ? "standard output" : settings->output,
 			.is_pipe = is_pipe,
 			.raw_stacks = settings->analysis.skip_stacks,
 			.build_id_offsets = settings->sample_build_ids,

@@ -153,13 +153,14 @@ static void describe_subject(const struct hl_counting_options *counting, struct 
 struct printer {
 	const struct settings *settings;
 	struct hl_out out;
+	bool owns_fd;
 	struct hl_summary summary;
 	bool has_printed;
 };
 
 static void printer_deinit(struct printer *printer)
 {
-	if (printer->settings->output)
+	if (printer->owns_fd)
 		hl_close_fd(&printer->out.fd);
 	if (printer->settings->style.number_locale)
 		freelocale(printer->settings->style.number_locale);
@@ -167,17 +168,46 @@ static void printer_deinit(struct printer *printer)
 	hl_summary_deinit(&printer->summary);
 }
 
-/* Written in place, so that intervals can be followed as they come. */
-static struct hl_error *open_output(const struct settings *settings, struct hl_out *out)
+/* Otherwise the counts wait in memory, and then take the file's place in one step. Intervals are followed
+ * while they come. */
+static bool writes_in_place(const struct settings *settings)
 {
-	out->fd = open(settings->output,
-		       O_WRONLY | O_CREAT | O_CLOEXEC | (settings->append ? O_APPEND : O_TRUNC), DEFFILEMODE);
-	if (out->fd < 0)
-		return hl_error_os(errno, "opening %s", settings->output);
+	struct stat status;
+	if (settings->append || settings->interval_ms || lstat(settings->output, &status) < 0 ||
+	    !S_ISREG(status.st_mode) || !status.st_size || access(settings->output, W_OK) < 0)
+		return true;
+	HL_OWNED(hl_new_file) *trial = NULL;
+	HL_OWNED(hl_error) *error = hl_new_file_create(settings->output, DEFFILEMODE, &trial);
+	return error && error->os_error == EACCES;
+}
+
+static struct hl_error *open_output(struct printer *printer)
+{
+	const struct settings *settings = printer->settings;
+	struct hl_out *out = &printer->out;
+	*out = (struct hl_out){ 0 };
+	printer->owns_fd = writes_in_place(settings);
+	if (printer->owns_fd) {
+		int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (settings->append ? O_APPEND : O_TRUNC);
+		*out = hl_out_to_fd(open(settings->output, flags, DEFFILEMODE), settings->output);
+		if (out->fd < 0)
+			return hl_error_os(errno, "opening %s", settings->output);
+	}
 	char date[sizeof "Thu Jan  1 00:00:00 1970\n"];
 	if (!settings->style.json && ctime_r(&(time_t){ time(NULL) }, date))
 		hl_out_printf(out, "# started on %s\n", date);
 	return NULL;
+}
+
+static struct hl_error *close_output(struct printer *printer)
+{
+	const char *path = printer->settings->output;
+	if (printer->owns_fd)
+		return hl_close_written(&printer->out.fd, path);
+	HL_OWNED(hl_new_file) *file = NULL;
+	HL_TRY(hl_new_file_create(path, DEFFILEMODE, &file));
+	hl_out_bytes(&file->out, printer->out.data, printer->out.size);
+	return hl_new_file_commit(file);
 }
 
 static struct hl_error *take_counts(void *context, const struct hl_counts *counts, uint64_t time_ns)
@@ -210,9 +240,10 @@ static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 	HL_TRY(check_and_complete(settings, operands));
 	HL_TRY(choose_events(settings, &selection));
 
-	HL_CLEANUP(printer_deinit) struct printer printer = { settings, hl_out_to_fd(STDERR_FILENO) };
+	HL_CLEANUP(printer_deinit)
+	struct printer printer = { settings, hl_out_to_fd(STDERR_FILENO, "standard error") };
 	if (settings->output)
-		HL_TRY(open_output(settings, &printer.out));
+		HL_TRY(open_output(&printer));
 	if (!settings->no_big_numbers)
 		settings->style.number_locale = newlocale(LC_NUMERIC_MASK, "", (locale_t)0);
 	struct hl_counting_options counting = settings->counting;
@@ -226,7 +257,9 @@ static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 	for (uint64_t runs = 0; !was_interrupted && (!settings->repeats || runs < settings->repeats); runs++)
 		HL_TRY(hl_counting_run(&counting, &ending, &was_interrupted));
 	hl_recording_pass_on(cli, ending);
-	return settings->interval_ms ? NULL : print_summary(&printer);
+	if (!settings->interval_ms)
+		HL_TRY(print_summary(&printer));
+	return settings->output ? close_output(&printer) : NULL;
 }
 
 const struct hl_command hl_command_stat = {

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "cli/analysis.h"
+#include "cli/guards/signals.h"
 #include "cli/probe/settings.h"
 #include "cli/recording.h"
 #include "view/script/script.h"
@@ -31,7 +32,6 @@ static struct hl_error *take_hits(const struct watch *watch)
 
 static struct hl_error *follow(const struct watch *watch)
 {
-	HL_TRY(hl_session_start(watch->session));
 	while (!hl_session_source(watch->session)->ended) {
 		HL_TRY(hl_session_wait(watch->session, -1, WAIT_MS));
 		HL_TRY(take_hits(watch));
@@ -55,6 +55,7 @@ static struct hl_error *run_session(struct hl_cli *cli, const struct hl_session_
 	HL_OWNED(hl_stream) *stream = NULL;
 	HL_OWNED(hl_script) *script = NULL;
 	HL_TRY(hl_analysis_create(cli, &settings, &analysis));
+	hl_tolerate_lost_pages();
 	HL_TRY(hl_session_create(options, &session));
 	struct hl_stream_options stream_options = hl_analysis_stream_options(analysis);
 	stream_options.live = hl_session_hooks(session);
@@ -63,11 +64,12 @@ static struct hl_error *run_session(struct hl_cli *cli, const struct hl_session_
 	if (!latency)
 		HL_TRY(hl_script_create(&printing, stream, analysis->names, &cli->console.out, &script));
 
-	HL_TRY(follow(&(struct watch){ &cli->console, session, stream, script, latency }));
+	HL_TRY(hl_session_start(session));
+	struct hl_error *error = follow(&(struct watch){ &cli->console, session, stream, script, latency });
 	struct hl_ending ending;
 	hl_session_close(session, false, &ending);
 	hl_recording_pass_on(cli, ending);
-	return NULL;
+	return error;
 }
 
 struct hl_error *hl_probe_watch(struct hl_cli *cli, const struct hl_probe_settings *settings,

@@ -25,15 +25,10 @@ struct hl_error *hl_open_scratch_file(int *fd)
 
 struct hl_error *hl_read_at(int fd, uint64_t offset, void *buffer, size_t size)
 {
-	for (size_t done = 0; done < size;) {
-		ssize_t got = pread(fd, (char *)buffer + done, size - done, (off_t)(offset + done));
-		if (got < 0 && errno != EINTR)
-			return hl_error_os(errno, "reading");
-		if (!got)
-			return hl_error_new(HL_CORRUPT, "the file is cut short");
-		done += got > 0 ? (size_t)got : 0;
-	}
-	return NULL;
+	ssize_t got = hl_read_up_to(fd, offset, buffer, size);
+	if (got < 0)
+		return hl_error_os(errno, "reading");
+	return (size_t)got < size ? hl_error_new(HL_CORRUPT, "the file is cut short") : NULL;
 }
 
 void hl_chunks_deinit(struct hl_chunks *chunks)

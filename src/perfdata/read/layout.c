@@ -141,7 +141,7 @@ static struct hl_error *read_features(struct file *file, struct hl_cursor bitmap
 		uint64_t position = 0;
 		HL_OWNED(hl_error) *error = read_feature(file, feature, slot, &position);
 		slot += sizeof(struct section);
-		if (error && error->code == HL_NOMEM)
+		if (error && error->os_error)
 			return HL_TAKE(error);
 		if (error && !layout->damage) {
 			layout->damage = hl_error_wrap(HL_TAKE(error), "the closing descriptions");

@@ -109,8 +109,11 @@ struct hl_error *hl_counting_run(const struct hl_counting_options *options, stru
 	hl_counter_set_start(run.counters);
 	if (run.child)
 		HL_TRY(hl_child_start(run.child));
-	HL_TRY(count_to_the_end(&run));
-	*ending = hl_await_ending(run.child, run.signals, true);
+	struct hl_error *error = count_to_the_end(&run);
+	/* Our troubles are no reason to end the user's program, though one that only bounds the run may go.
+	 */
+	*ending =
+		hl_await_ending(run.child, run.signals, !error || hl_target_spec_names_any(&options->target));
 	*was_interrupted = run.signals->stop_signal;
-	return NULL;
+	return error;
 }

@@ -142,6 +142,15 @@ static struct hl_error *adopt(struct hl_tracer *tracer, pid_t tid)
 	return add(tracer, status.pid, tid, true);
 }
 
+/* One that cannot be kept track of is let go now, or nobody might see to its first stop. */
+static struct hl_error *adopt_newborn(struct hl_tracer *tracer, pid_t tid)
+{
+	struct hl_error *error = adopt(tracer, tid);
+	if (error && waitpid(tid, NULL, __WALL) == tid)
+		request(PTRACE_DETACH, tid, 0);
+	return error;
+}
+
 static pid_t event_message(const struct hl_tracee *tracee)
 {
 	unsigned long message = 0;
@@ -185,7 +194,7 @@ static struct hl_error *handle_stop(struct hl_tracer *tracer, struct hl_tracee *
 	if (event == PTRACE_EVENT_EXEC)
 		return handle_exec(tracer, tracee);
 	if (event && event != PTRACE_EVENT_STOP)
-		return adopt(tracer, event_message(tracee));
+		return adopt_newborn(tracer, event_message(tracee));
 
 	uint64_t began = hl_tracee_call_began(tracee, now);
 	if (signal == CALL_STOP) {
