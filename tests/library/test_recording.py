@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from support.environment import is_sanitized
-from support.library import parse_samples
+from support.library import build_setting, parse_samples
 from support.recorder import CHAIN, running, samples_by_perf
 from support.script_text import share_with_stack
 
@@ -43,7 +43,8 @@ def test_host_is_left_alone(box, example, program, chain, launcher, children):
     """The program checks its own state, and prints only the warnings that it was given."""
     result = box.run(*launcher, program("host"), children, "sh", "-c", f"{chain} 40; exit 3")
     assert result.stderr == ""
-    assert result.stdout.count("before the call") == 1
+    # The thread sanitizer's own _exit() writes out buffered output.
+    assert result.stdout.count("before the call") == 1 or "thread" in build_setting("HOTLINE_SANITIZE")
     assert ("warning: sampling through ptrace" in result.stdout) == bool(launcher)
     assert share_with_stack(parse_samples(box.run(example("samples"), "perf.data").stdout), CHAIN) > 0.9
 
