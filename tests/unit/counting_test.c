@@ -46,7 +46,7 @@ static void assert_prints(const char *events, bool scales, struct hl_counts_styl
 {
 	static const struct hl_kernel kernel = { .open = open_made_up };
 	HL_AUTO_SELECTION struct hl_selection selection = { .sysfs = "/nonexistent" };
-	HL_AUTO_TARGET struct hl_target target = { 0 };
+	HL_CLEANUP(hl_target_deinit) struct hl_target target = { 0 };
 	struct hl_counter_options options = { &kernel, &selection };
 	HL_OWNED(hl_counter_set) *set = NULL;
 	assert_ok(hl_selection_add(&selection, events));
