@@ -73,3 +73,9 @@ def test_bad_input(box, program):
     assert "limit" in box.hotline("symbolize", program, input="1" * 70000, status=1).stderr
     result = box.hotline("symbolize", input="gone 1\ngone 2\n", status=1)
     assert result.stdout == "0x1 [unknown]\n0x2 [unknown]\n" and result.stderr.count("gone") == 1
+
+
+def test_a_byte_order_mark_is_no_part_of_the_first_line(box, program, inlined):
+    address, _ = inlined
+    result = box.hotline("symbolize", input=f"\N{BYTE ORDER MARK}{program} {address:x}\r\n")
+    assert (result.stdout, result.stderr) == (box.hotline("symbolize", program, f"{address:x}").stdout, "")

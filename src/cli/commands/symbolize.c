@@ -112,6 +112,7 @@ static struct hl_error *answer(struct symbolizer *symbolizer, const char *name, 
 /* "[BINARY] ADDRESS", where the binary's name may hold blanks. */
 static struct hl_error *answer_line(struct symbolizer *symbolizer, char *line)
 {
+	line += hl_byte_order_mark_size(line);
 	line += strspn(line, BLANKS);
 	char *end = line + strlen(line);
 	while (end > line && strchr(BLANKS, end[-1]))
