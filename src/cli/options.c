@@ -209,3 +209,10 @@ void hl_options_deinit(const struct hl_command *command, void *settings)
 		hl_vec_deinit(&list->strings);
 	}
 }
+
+struct hl_error *hl_string_list_extend(struct hl_string_list *list, char *const *words)
+{
+	for (; *words; words++)
+		HL_TRY_ALLOC(hl_vec_push(&list->strings, *words));
+	return NULL;
+}

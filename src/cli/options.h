@@ -10,6 +10,9 @@ struct hl_string_list {
 	HL_VEC(const char *) strings;
 };
 
+/* Appends NULL-ended `words`, such as a command's operands. */
+struct hl_error *hl_string_list_extend(struct hl_string_list *list, char *const *words) HL_MUST_USE;
+
 enum hl_option_kind {
 	HL_OPTION_FLAG,	    /* bool; --no-NAME clears it (and --NAME clears one named "no-NAME") */
 	HL_OPTION_CHOICE,   /* enum hl_choice: a flag whose default depends on the input */

@@ -260,9 +260,9 @@ static struct hl_error *browse(struct hl_analysis *analysis, const struct settin
 	return hl_browser_run(browser);
 }
 
-static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **operands)
+static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 {
-	struct settings *settings = raw_settings;
+	struct settings *settings = untyped;
 	HL_TRY(settle(cli, settings, operands));
 	HL_OWNED(hl_analysis) *analysis = NULL;
 	HL_OWNED(hl_profile) *profile = NULL;

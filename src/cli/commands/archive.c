@@ -89,9 +89,9 @@ static struct hl_error *unpack(struct hl_cli *cli, const struct settings *settin
 	return NULL;
 }
 
-static struct hl_error *run(struct hl_cli *cli, void *context, char **operands)
+static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 {
-	const struct settings *settings = context;
+	const struct settings *settings = untyped;
 	size_t inputs = settings->analysis.inputs.strings.count;
 	if (inputs + (operands[0] != NULL) > 1 || (operands[0] && operands[1]))
 		return hl_error_new(HL_USAGE, "give one file");

@@ -199,9 +199,9 @@ static struct hl_error *print_missing(struct task *task, const char *recording)
 	return NULL;
 }
 
-static struct hl_error *run(struct hl_cli *cli, void *context, char **operands)
+static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 {
-	const struct settings *settings = context;
+	const struct settings *settings = untyped;
 	if (!settings->add.strings.count && !settings->remove.strings.count &&
 	    !settings->purge.strings.count && !settings->purge_all && !settings->max_age_ns &&
 	    !settings->list && !settings->missing)

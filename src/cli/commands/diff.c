@@ -160,15 +160,14 @@ static void judge(struct hl_cli *cli, const struct hl_diff *diff, double limit)
 	cli->exit_status = EXIT_FAILURE;
 }
 
-static struct hl_error *run(struct hl_cli *cli, void *given, char **operands)
+static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 {
-	struct settings *settings = given;
+	struct settings *settings = untyped;
 	if (settings->noise < 0 || settings->fail_above < 0)
 		return hl_error_new(HL_USAGE, "a percentage cannot be negative");
 	const struct hl_export_format *graph;
 	HL_TRY(choose_graph(settings, &graph));
-	for (; *operands; operands++)
-		HL_TRY_ALLOC(hl_vec_push(&settings->analysis.inputs.strings, *operands));
+	HL_TRY(hl_string_list_extend(&settings->analysis.inputs, operands));
 
 	HL_OWNED(hl_analysis) *analysis = NULL;
 	HL_CLEANUP(comparison_deinit) struct comparison comparison = { 0 };

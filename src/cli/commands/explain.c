@@ -13,9 +13,9 @@ static const struct hl_option options[] = {
 	HL_END_OF_LIST,
 };
 
-static struct hl_error *run(struct hl_cli *cli, void *context, char **operands)
+static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 {
-	struct settings *settings = context;
+	struct settings *settings = untyped;
 	settings->analysis.wants_lines = true;
 	HL_OWNED(hl_analysis) *analysis = NULL;
 	HL_OWNED(hl_profile) *profile = NULL;

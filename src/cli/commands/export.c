@@ -23,13 +23,12 @@ static const struct hl_option options[] = {
 	HL_END_OF_LIST,
 };
 
-static struct hl_error *run(struct hl_cli *cli, void *given, char **operands)
+static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 {
-	struct hl_export_settings *settings = given;
+	struct hl_export_settings *settings = untyped;
 	const struct hl_export_format *format;
 	HL_TRY(hl_export_format_find(settings->format, settings->output, &format));
-	for (; *operands; operands++)
-		HL_TRY_ALLOC(hl_vec_push(&settings->analysis.inputs.strings, *operands));
+	HL_TRY(hl_string_list_extend(&settings->analysis.inputs, operands));
 	return hl_export_run(cli, settings, format);
 }
 

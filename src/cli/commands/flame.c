@@ -64,7 +64,7 @@ static struct hl_error *check_output(const char *path)
 static struct hl_error *record(struct hl_cli *cli, const struct settings *settings, char **command,
 			       const char *path)
 {
-	HL_CLEANUP(hl_selection_deinit) struct hl_selection selection = { 0 };
+	HL_AUTO_SELECTION struct hl_selection selection = { 0 };
 	struct hl_recorder_options recorder = { .path = path, .argv = cli->argv };
 	HL_TRY(hl_recording_session_options(cli, &settings->recording, command, &selection,
 					    &recorder.session));
@@ -73,9 +73,9 @@ static struct hl_error *record(struct hl_cli *cli, const struct settings *settin
 	return hl_recording_run(cli, &recorder);
 }
 
-static struct hl_error *run(struct hl_cli *cli, void *given, char **command)
+static struct hl_error *run(struct hl_cli *cli, void *untyped, char **command)
 {
-	struct settings *settings = given;
+	struct settings *settings = untyped;
 	struct hl_export_settings export = settings->export;
 	if (!*command && !hl_target_spec_names_any(&settings->recording.target))
 		return hl_error_new(HL_USAGE, "give a command to run, -p PID, or -a for the whole machine");

@@ -138,12 +138,11 @@ static const char *why_empty(const struct hl_filter_spec *filter)
 					      : "there are no samples to show";
 }
 
-static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **operands)
+static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 {
-	struct hl_report_settings *settings = raw_settings;
+	struct hl_report_settings *settings = untyped;
 	cli->console.quiet = settings->quiet;
-	for (; *operands; operands++)
-		HL_TRY_ALLOC(hl_vec_push(&settings->analysis.inputs.strings, *operands));
+	HL_TRY(hl_string_list_extend(&settings->analysis.inputs, operands));
 
 	if (hl_inspection_is_all(&settings->inspection))
 		return hl_inspect(cli, &settings->analysis, &settings->inspection);

@@ -171,9 +171,9 @@ static struct hl_error *answer_input(struct symbolizer *symbolizer)
 			    MAX_LINE_SIZE >> 10);
 }
 
-static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **operands)
+static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 {
-	struct settings *settings = raw_settings;
+	struct settings *settings = untyped;
 	HL_CLEANUP(symbolizer_deinit) struct symbolizer symbolizer = { cli, settings };
 	struct hl_images_options images = { .store = cli->store,
 					    .symfs = settings->symfs,

@@ -141,9 +141,9 @@ static struct hl_error *watch_in_browser(struct hl_cli *cli, struct hl_watch *wa
 	return NULL;
 }
 
-static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **command)
+static struct hl_error *run(struct hl_cli *cli, void *untyped, char **command)
 {
-	struct settings *settings = raw_settings;
+	struct settings *settings = untyped;
 	const struct hl_sort_keys *keys = &settings->table.keys;
 	if (hl_sort_keys_need_branches(keys) || hl_sort_keys_have(keys, HL_SORT_PARENT) ||
 	    hl_sort_keys_have(keys, HL_SORT_TRACE))
@@ -154,7 +154,7 @@ static struct hl_error *run(struct hl_cli *cli, void *raw_settings, char **comma
 	if (hl_sort_keys_have(keys, HL_SORT_CPU))
 		settings->recording.sampling.extra_fields |= PERF_SAMPLE_CPU;
 
-	HL_CLEANUP(hl_selection_deinit) struct hl_selection selection = { 0 };
+	HL_AUTO_SELECTION struct hl_selection selection = { 0 };
 	struct hl_session_options session;
 	HL_OWNED(hl_analysis) *analysis = NULL;
 	HL_TRY(hl_recording_session_options(cli, &settings->recording, command, &selection, &session));
