@@ -214,8 +214,7 @@ const struct hl_command hl_command_diff = {
 			HL_END_OF_LIST,
 		},
 	.lacking = "baseline-only compute cycles-hist dump-raw-trace field-separator formula modules order "
-		   "percentage "
-		   "period sort stream",
+		   "percentage period sort stream",
 	.takes_operands = true,
 	.takes_files = true,
 	.settings_size = sizeof(struct settings),

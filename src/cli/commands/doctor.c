@@ -28,10 +28,8 @@ const struct hl_command hl_command_doctor = {
 	.summary = "Say what this machine and user can record",
 	.usage = "",
 	.description = "Checks events, kernel samples, probes, locked memory, containers and debug files, "
-		       "and gives the "
-		       "command that lifts each limit. It changes nothing. A `sysctl` lasts until the next "
-		       "boot; to keep "
-		       "it, put its setting in a file in /etc/sysctl.d.",
+		       "and gives the command that lifts each limit. It changes nothing. A `sysctl` lasts "
+		       "until the next boot; to keep it, put its setting in a file in /etc/sysctl.d.",
 	.examples = "hotline doctor\nCheck, as the user who will record.\n",
 	.run = run,
 };

@@ -36,14 +36,11 @@ const struct hl_command hl_command_export = {
 	.name = "export",
 	.summary = "Write a flame graph, or a profile in another tool's format",
 	.usage = "[--format FORMAT] [-o OUTPUT] [OPTION...] [INPUT...]",
-	.description =
-		"Inputs are recordings, folded stacks, the text of `perf script` or pprof files, and several "
-		"are "
-		"merged. Weights are periods. Different events are never added together, apart from running "
-		"and "
-		"waiting time.\n\n"
-		"These endings of the output's name give the format: .folded, .svg, .html, .pprof or .pb.gz, "
-		".speedscope.json, .json (firefox), .callgrind, .jsonl.",
+	.description = "Inputs are recordings, folded stacks, the text of `perf script` or pprof files, and "
+		       "several are merged. Weights are periods. Different events are never added together, "
+		       "apart from running and waiting time.\n\n"
+		       "These endings of the output's name give the format: .folded, .svg, .html, .pprof or "
+		       ".pb.gz, .speedscope.json, .json (firefox), .callgrind, .jsonl.",
 	.examples = "hotline export -o profile.html\nOne page with a flame graph, tables, a timeline and "
 		    "source.\n"
 		    "hotline export --format folded --root comm\nFolded stacks, each beginning with its "

@@ -248,15 +248,12 @@ const struct hl_command hl_command_probe = {
 		 "-l | -d PATTERN",
 	.description =
 		"Turns a place in the source and C expressions into a probe of the kernel's. With a command "
-		"or -p, "
-		"it prints each hit and then removes the probe. Otherwise the probe stays, for `record -e`. "
-		"With neither -x nor -m, it is in the kernel itself.\n\n"
+		"or -p, it prints each hit and then removes the probe. Otherwise the probe stays, for "
+		"`record -e`. With neither -x nor -m, it is in the kernel itself.\n\n"
 		"A PROBE is '[EVENT=]PLACE [NAME=]ARG[:TYPE]...'. A PLACE is FUNCTION, FUNCTION+OFFSET, "
 		"FUNCTION:LINE, FILE:LINE, FUNCTION%return or sdt_PROVIDER:NAME. An ARG is a variable, such "
-		"as "
-		"p->next->name or v[2]; $params, $vars or $retval; or a register or fetch in the kernel's "
-		"syntax. "
-		"A TYPE is string, or s, u, x or f and a number of bits.",
+		"as p->next->name or v[2]; $params, $vars or $retval; or a register or fetch in the kernel's "
+		"syntax. A TYPE is string, or s, u, x or f and a number of bits.",
 	.examples =
 		"hotline probe -x ./server 'handle request->path:string' -- ./server\n"
 		"Print a member of a parameter at each call.\n"

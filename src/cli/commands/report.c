@@ -21,8 +21,7 @@ HL_DEFINE_CHOICES(percentage_kinds, "absolute", "relative")
 static const struct hl_option report_options[] = {
 	{ 'g', "call-graph", HL_OPTION_CUSTOM, FIELD(table), "[STYLE,...]",
 	  "any of these, with commas: graph, fractal, flat, folded or none; a threshold in percent (0.5), "
-	  "then a "
-	  "limit on entries; caller or callee; function, srcline or address; percent, period or count",
+	  "then a limit on entries; caller or callee; function, srcline or address; percent, period or count",
 	  hl_parse_call_graph, graph_styles },
 	{ 'G', "inverted", HL_OPTION_FLAG, FIELD(inverted), NULL, "the same as -g caller" },
 	{ 'p', "parent", HL_OPTION_STRING, FIELD(parent), "REGEX",
@@ -132,8 +131,7 @@ static const char *why_empty(const struct hl_filter_spec *filter)
 {
 	if (filter->symbols)
 		return "no samples pass the filters; -S keeps those taken in a function itself, and -p NAME "
-		       "-x "
-		       "those under it";
+		       "-x those under it";
 	return hl_filter_spec_narrows(filter) ? "no samples pass the filters"
 					      : "there are no samples to show";
 }
@@ -162,9 +160,8 @@ const struct hl_command hl_command_report = {
 	.summary = "Show where the time went",
 	.usage = "[OPTIONS] [FILE...]",
 	.description = "Sums up one or more recordings by function, or by the keys of --sort, with the calls "
-		       "that led "
-		       "there. On a terminal it opens a browser, in which ? lists the keys; otherwise it "
-		       "prints text.",
+		       "that led there. On a terminal it opens a browser, in which ? lists the keys; "
+		       "otherwise it prints text.",
 	.examples =
 		"hotline report\nBrowse perf.data.\n"
 		"hotline report --stdio --no-children\nList functions by their own cost, each with its "
@@ -184,14 +181,10 @@ const struct hl_command hl_command_report = {
 			HL_END_OF_LIST,
 		},
 	.lacking = "asm-raw disable-order disassembler-style fields full-source-path group-sort-idx gtk "
-		   "hide-unresolved "
-		   "hierarchy ignore-callees ignore-vmlinux itrace mem-mode mmaps ns objdump percent-type "
-		   ""
-		   "prefix prefix-strip pretty raw-trace samples show-cpu-utilization "
-		   "show-on-off-events "
-		   "show-ref-call-graph socket-filter source stdio-color switch-off switch-on symbol-filter "
-		   "tasks "
-		   "threads time-quantum total-cycles verbose",
+		   "hide-unresolved hierarchy ignore-callees ignore-vmlinux itrace mem-mode mmaps ns objdump "
+		   "percent-type prefix prefix-strip pretty raw-trace samples show-cpu-utilization "
+		   "show-on-off-events show-ref-call-graph socket-filter source stdio-color switch-off "
+		   "switch-on symbol-filter tasks threads time-quantum total-cycles verbose",
 	.takes_operands = true,
 	.takes_files = true,
 	.settings_size = sizeof(struct hl_report_settings),

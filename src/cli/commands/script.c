@@ -20,12 +20,9 @@ static struct hl_error *parse_fields(void *choice, const char *value)
 static const struct hl_option format_options[] = {
 	{ 'F', "fields", HL_OPTION_CUSTOM, FIELD(script.fields), "FIELD,...",
 	  "print these fields, or add and remove some with +FIELD and -FIELD; after hw:, sw:, trace: or "
-	  "raw:, only "
-	  "for those events. The fields: comm, pid, tid, cpu, misc, tod, time, period, event, trace, addr, "
-	  "data_src, "
-	  "weight, ins_lat, ip, sym, symoff, dso, srcline, iregs, uregs, brstack, brstacksym, brstackoff, "
-	  "phys_addr, "
-	  "data_page_size, code_page_size",
+	  "raw:, only for those events. The fields: comm, pid, tid, cpu, misc, tod, time, period, event, "
+	  "trace, addr, data_src, weight, ins_lat, ip, sym, symoff, dso, srcline, iregs, uregs, brstack, "
+	  "brstacksym, brstackoff, phys_addr, data_page_size, code_page_size",
 	  parse_fields, hl_field_name },
 	{ 'G', "hide-call-graph", HL_OPTION_FLAG, FIELD(script.hide_chains), NULL,
 	  "one line for each sample, with no stack" },

@@ -174,12 +174,10 @@ const struct hl_command hl_command_top = {
 	.name = "top",
 	.summary = "Watch where the time goes, live",
 	.usage = "[OPTIONS]\n[OPTIONS] -p PID\n[OPTIONS] [--] COMMAND [ARGUMENT...]",
-	.description =
-		"Samples the whole machine, running processes or a command, and shows them in the browser of "
-		"`report`. At each refresh an eighth of the older samples is forgotten. In the browser f "
-		"pauses, "
-		"and a command's input and output are /dev/null. Off a terminal it prints a table at each "
-		"refresh.",
+	.description = "Samples the whole machine, running processes or a command, and shows them in the "
+		       "browser of `report`. At each refresh an eighth of the older samples is forgotten. In "
+		       "the browser f pauses, and a command's input and output are /dev/null. Off a terminal "
+		       "it prints a table at each refresh.",
 	.examples = "hotline top\nWatch the whole machine.\n"
 		    "hotline top -p 1234 -d 1\nWatch one process, refreshing every second.\n"
 		    "hotline top --stdio -n -- make\nPrint the hottest functions of a build while it runs.\n",
@@ -192,12 +190,10 @@ const struct hl_command hl_command_top = {
 			HL_END_OF_LIST,
 		},
 	.lacking = "asm-raw branch-any branch-filter count-filter disassembler-style dump-symtab fields "
-		   "force group "
-		   "group-sort-idx hide_kernel_symbols hide_user_symbols hierarchy ignore-callees "
-		   "ignore-vmlinux kallsyms "
-		   "namespaces num-thread-synthesize objdump overwrite percentage prefix prefix-strip "
-		   "proc-map-timeout "
-		   "raw-trace realtime source switch-off switch-on sym-annotate verbose",
+		   "force group group-sort-idx hide_kernel_symbols hide_user_symbols hierarchy "
+		   "ignore-callees ignore-vmlinux kallsyms namespaces num-thread-synthesize objdump "
+		   "overwrite percentage prefix prefix-strip proc-map-timeout raw-trace realtime source "
+		   "switch-off switch-on sym-annotate verbose",
 	.runs_a_command = true,
 	.settings_size = sizeof(struct settings),
 	.defaults =

@@ -204,8 +204,7 @@ static struct hl_error *check_id_is_its_own(struct hl_keeper *keeper, const stru
 	if (first->code_size != code->size)
 		hl_warn(keeper->notifier,
 			"%s and %s differ but have one build ID, so --buildid-offset and `inject -S` would "
-			"mix them up; "
-			"link them with -Wl,--build-id=sha1",
+			"mix them up; link them with -Wl,--build-id=sha1",
 			first->path, mapping->path);
 	return NULL;
 }

@@ -97,8 +97,7 @@ static const char *cure_for_file(struct hl_image *image)
 		return "pass that machine's /proc/kallsyms with `--kallsyms FILE`, or " FETCH_ARCHIVE;
 	if (!info->build_id.size)
 		return "record again with `hotline record`, which keeps the files, or give the original's "
-		       "folder "
-		       "with `--symfs DIR`";
+		       "folder with `--symfs DIR`";
 	return "`hotline buildid-cache --add FILE` with the build that ran, or " FETCH_ARCHIVE;
 }
 
