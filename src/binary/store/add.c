@@ -3,11 +3,7 @@
 #include <linux/fs.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <sys/random.h>
 #include <sys/sendfile.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -20,39 +16,10 @@
 enum {
 	FILE_MODE = 0600,
 	FOLDER_MODE = 0700,
-	KEY_SIZE = 16,
 	COPY_STEP = 64 << 20,
-	/* A hard link changes when the user's file is overwritten, so it is only for files too large to copy.
-	 */
+	/* A hard link changes with the user's file, so it is only for files too large to copy. */
 	MIN_LINKED_SIZE = 512 << 20,
 };
-
-struct hl_build_id hl_store_key_of_bytes(struct hl_bytes contents)
-{
-	XXH128_canonical_t hash;
-	XXH128_canonicalFromHash(&hash, XXH3_128bits(contents.data, contents.size));
-	return hl_build_id_from(hash.digest, sizeof hash.digest);
-}
-
-struct hl_error *hl_store_key_of_file(int fd, struct hl_build_id *out)
-{
-	HL_OWNED(hl_elf) *elf = NULL;
-	HL_TRY(hl_elf_open_fd(fd, "the file", &elf));
-	*out = hl_store_key_of_bytes(hl_elf_info(elf)->bytes);
-	return NULL;
-}
-
-struct hl_build_id hl_store_id_of(const struct hl_elf *elf)
-{
-	const struct hl_elf_info *info = hl_elf_info(elf);
-	return info->build_id.size ? info->build_id : hl_store_key_of_bytes(info->bytes);
-}
-
-struct hl_error *hl_store_new_key(struct hl_build_id *out)
-{
-	*out = (struct hl_build_id){ .size = KEY_SIZE };
-	return getrandom(out->bytes, out->size, 0) < 0 ? hl_error_os(errno, "naming a stored file") : NULL;
-}
 
 /* "PATH/ID". A path can neither climb with ".." nor lead into the folder of links. */
 static char *new_folder_name(const char *path, const struct hl_build_id *id)
@@ -113,7 +80,7 @@ static bool is_binary(enum hl_store_kind kind)
 static bool has_identity(const struct hl_elf *elf, const struct hl_store_item *item)
 {
 	if (item->kind == HL_STORE_DEBUG && !hl_elf_info(elf)->build_id.size)
-		return item->id.size == KEY_SIZE;
+		return item->id.size == HL_STORE_KEY_SIZE;
 	if (hl_build_id_matches(&hl_elf_info(elf)->build_id, &item->id))
 		return true;
 	struct hl_build_id key = hl_store_key_of_bytes(hl_elf_info(elf)->bytes);

@@ -55,19 +55,6 @@ struct hl_build_id hl_store_short_id(const struct hl_build_id *id)
 	return hl_build_id_from(id->bytes, HL_MIN(id->size, HL_BUILD_ID_RECORDED_MAX));
 }
 
-struct hl_build_id hl_store_key_under(const struct hl_build_id *id, const char *name)
-{
-	HL_AUTO_OUT struct hl_out both = { 0 };
-	hl_out_bytes(&both, id->bytes, HL_BUILD_ID_RECORDED_MAX);
-	hl_out_str(&both, name);
-	return hl_store_key_of_bytes((struct hl_bytes){ (const uint8_t *)both.data, both.size });
-}
-
-struct hl_build_id hl_store_twin_key(const struct hl_build_id *id, const char *path)
-{
-	return hl_store_key_under(id, path + strspn(path, "/"));
-}
-
 char *hl_store_link(const struct hl_store *store, const struct hl_build_id *id)
 {
 	struct hl_build_id_text hex = hl_build_id_format(id);

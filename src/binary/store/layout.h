@@ -8,6 +8,8 @@
 /* As perf does, the store goes by the part of a long ID that a recording has room for. */
 struct hl_build_id hl_store_short_id(const struct hl_build_id *id);
 
+enum { HL_STORE_KEY_SIZE = 16 };
+
 /* The key of the file from `path`, for when a twin has taken its ID. */
 struct hl_build_id hl_store_twin_key(const struct hl_build_id *id, const char *path);
 
