@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/quantity.h"
 #include "cli/recording.h"
+#include "record/counting/defaults.h"
 #include "record/counting/run.h"
 #include "view/text/counts.h"
 
@@ -97,38 +98,14 @@ static bool watches_cpus(const struct hl_counting_options *counting)
 	       (hl_target_spec_names_any(target) || !*counting->command);
 }
 
-static struct hl_error *add_if_present(struct hl_selection *selection, const char *name, uint64_t config)
-{
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_HARDWARE, .config = config, .exclude_kernel = 1, .exclude_hv = 1
-	};
-	return hl_kernel_try(&hl_linux, attr) ? NULL : hl_selection_add(selection, name);
-}
-
 static struct hl_error *choose_events(const struct settings *settings, struct hl_selection *selection)
 {
-	static const char *const details[] = {
-		"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
-		("L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,"
-		 "iTLB-loads,iTLB-load-misses"),
-		"L1-dcache-prefetches,L1-dcache-prefetch-misses",
-	};
 	if (settings->no_events)
 		return NULL;
 	HL_TRY(hl_select_events(&settings->events, selection));
-	if (!selection->events.count) {
-		HL_TRY(hl_selection_add(selection,
-					watches_cpus(&settings->counting) ? "cpu-clock" : "task-clock"));
-		HL_TRY(hl_selection_add(selection, "context-switches,cpu-migrations,page-faults,cycles"));
-		HL_TRY(add_if_present(selection, "stalled-cycles-frontend",
-				      PERF_COUNT_HW_STALLED_CYCLES_FRONTEND));
-		HL_TRY(add_if_present(selection, "stalled-cycles-backend",
-				      PERF_COUNT_HW_STALLED_CYCLES_BACKEND));
-		HL_TRY(hl_selection_add(selection, "instructions,branches,branch-misses"));
-	}
-	for (size_t level = 0; level < HL_MIN(settings->detail, HL_COUNT_OF(details)); level++)
-		HL_TRY(hl_selection_add(selection, details[level]));
-	return NULL;
+	if (!selection->events.count)
+		HL_TRY(hl_select_usual_counts(selection, watches_cpus(&settings->counting)));
+	return hl_select_cache_counts(selection, settings->detail);
 }
 
 static void describe_subject(const struct hl_counting_options *counting, struct hl_out *out)
@@ -267,10 +244,8 @@ const struct hl_command hl_command_stat = {
 	.summary = "Count events while a program runs",
 	.usage = "[OPTIONS] [--] COMMAND\n[OPTIONS] -p PID|-a [--] [COMMAND]",
 	.description = "Counts CPU time, switches, faults, cycles, instructions and branches, or the events "
-		       "of -e, and "
-		       "prints them with their ratios to standard error. With a target, a command only sets "
-		       "how long to "
-		       "count. The exit status is the command's.",
+		       "of -e, and prints them with their ratios to standard error. With a target, a command "
+		       "only sets how long to count. The exit status is the command's.",
 	.examples = "hotline stat make\nThe default counters.\n"
 		    "hotline stat -r 10 -e cycles,instructions ./program\nThe mean of ten runs, and how far "
 		    "it can be trusted.\n"
@@ -283,13 +258,10 @@ const struct hl_command hl_command_stat = {
 			{ "Output", output_options },
 			HL_END_OF_LIST,
 		},
-	.lacking =
-		"control cputype delay for-each-cgroup group hybrid-merge interval-clear iostat log-fd "
-		"metric-no-group "
-		"metric-no-merge metric-only metrics no-aggr no-csv-summary per-core per-die per-node "
-		"per-socket "
-		"per-thread percore-show-thread post pre quiet smi-cost summary sync table td-level topdown "
-		"transaction verbose",
+	.lacking = "control cputype delay for-each-cgroup group hybrid-merge interval-clear iostat log-fd "
+		   "metric-no-group metric-no-merge metric-only metrics no-aggr no-csv-summary per-core "
+		   "per-die per-node per-socket per-thread percore-show-thread post pre quiet smi-cost "
+		   "summary sync table td-level topdown transaction verbose",
 	.takes_operands = true,
 	.runs_a_command = true,
 	.settings_size = sizeof(struct settings),
