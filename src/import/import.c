@@ -58,10 +58,11 @@ struct hl_error *hl_import_open(const char *path, const struct hl_stream_options
 {
 	*out = NULL;
 	HL_AUTO_CLOSE int fd = open_input(path);
+	const char *name = hl_equal(path, "-") ? "standard input" : path;
 	uint8_t bytes[PEEK_SIZE];
 	ssize_t size = fd < 0 ? 0 : peek(fd, bytes);
 	if (size < 0)
-		return hl_error_os(errno, "reading %s", path);
+		return hl_error_os(errno, "reading %s", name);
 	struct hl_bytes start = { bytes, (size_t)size };
 	if (!start.size || hl_starts_as_recording(start) ||
 	    !(is_gzip(start) || hl_looks_like_pprof(start) || is_text(start)))
@@ -69,12 +70,12 @@ struct hl_error *hl_import_open(const char *path, const struct hl_stream_options
 
 	HL_OWNED(hl_import) *import = calloc(1, sizeof *import);
 	HL_TRY_ALLOC(import);
-	import->input = (struct hl_import_input){ .path = path, .notifier = options->notifier };
+	import->input = (struct hl_import_input){ .path = name, .notifier = options->notifier };
 	import->builder.options = *options;
 	HL_TRY(hl_recording_create(&import->builder.recording));
 	int given_fd = fd;
 	fd = -1;
-	HL_TRY(hl_error_wrap(hl_import_input_init(&import->input, given_fd), "%s", path));
+	HL_TRY(hl_error_wrap(hl_import_input_init(&import->input, given_fd), "%s", name));
 	*out = HL_TAKE(import);
 	return NULL;
 }

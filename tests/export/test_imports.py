@@ -108,7 +108,7 @@ def test_a_differential_file_is_not_misread_silently(box):
 def test_frames_of_a_damaged_sample_join_no_other(box):
     result = box.hotline("export", "--format", "folded", input=SCRIPT.replace("app 10/10", "app ten"))
     assert parse_folded(result.stdout) == {("main", "parse", "read"): 12}
-    assert "line 6: expected a sample" in result.stderr
+    assert "standard input: line 6: expected a sample" in result.stderr
 
 
 @pytest.mark.parametrize(
