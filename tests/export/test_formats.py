@@ -9,6 +9,7 @@ import pytest
 
 from support.environment import HOTLINE, ROOT, need, need_extra
 from support.exports import folded, parse_folded, record_shares, report_rows, total_of
+from support.made_up import build_id_of
 from support.recorder import wait_until
 
 OURS = ("main", "first", "descend", "second", "helper", "third")
@@ -38,7 +39,7 @@ def export(box, output, *words):
 
 
 def build_id(box):
-    return re.search(r"Build ID: (\w+)", box.run(need("readelf"), "-n", "shares").stdout)[1]
+    return build_id_of(box, "shares").hex()
 
 
 def test_folded_has_the_programs_stacks_and_the_reports_totals(stacks, report):
