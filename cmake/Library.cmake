@@ -25,13 +25,13 @@ add_dependencies(hotline_joined hotline_core)
 target_link_libraries(hotline_joined PRIVATE $<TARGET_FILE:hotline_core> ${IBERTY_LIBRARY})
 set_target_properties(hotline_joined PROPERTIES RUNTIME_OUTPUT_DIRECTORY library SUFFIX .o LINK_OPTIONS "")
 target_link_options(hotline_joined PRIVATE -r -nostdlib -no-pie -Wl,--build-id=none
-  # Otherwise the final link could drop our copy of a section group, whose names are no longer global.
-  -Wl,--force-group-allocation
   $<$<C_COMPILER_ID:GNU>:-flinker-output=nolto-rel>)
 set(localised ${CMAKE_BINARY_DIR}/library/hotline.o)
+# Section groups are dissolved, or the final link could drop our copy of one, whose names are no longer global.
 add_custom_command(
   OUTPUT ${localised}
-  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=hotline_* $<TARGET_FILE:hotline_joined> ${localised}
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=hotline_* --remove-section=.group
+          $<TARGET_FILE:hotline_joined> ${localised}
   DEPENDS hotline_joined
   VERBATIM)
 
