@@ -23,8 +23,8 @@ struct hl_error *hl_select_cache_counts(struct hl_selection *selection, uint64_t
 {
 	static const char *const levels[] = {
 		"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
-		"L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-"
-		"misses",
+		("L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,"
+		 "iTLB-loads,iTLB-load-misses"),
 		"L1-dcache-prefetches,L1-dcache-prefetch-misses",
 	};
 	for (size_t i = 0; i < HL_MIN(level, HL_COUNT_OF(levels)); i++)
