@@ -29,9 +29,21 @@ static size_t printable_size(const unsigned char *at)
 	return code >= smallest[size] && is_character && !is_surrogate ? size : 0;
 }
 
-static const char *skip_printable(const char *text)
+/* Whether each byte of `word` is a printable ASCII character. */
+static inline bool is_all_plain(uint64_t word)
+{
+	const uint64_t ones = UINT64_MAX / 0xff;
+	return !((word | (word - ' ' * ones) | (word + ones)) & 0x80 * ones);
+}
+
+static const char *skip_printable(const char *text, const char *end)
 {
 	for (;;) {
+		for (uint64_t word; end - text >= (long)sizeof word; text += sizeof word) {
+			memcpy(&word, text, sizeof word);
+			if (!is_all_plain(word))
+				break;
+		}
 		while (*text >= ' ' && *text < 0x7f)
 			text++;
 		size_t size = printable_size((const unsigned char *)text);
@@ -43,23 +55,23 @@ static const char *skip_printable(const char *text)
 
 void hl_out_text(struct hl_out *out, const char *text)
 {
-	for (;;) {
-		const char *end = skip_printable(text);
-		hl_out_bytes(out, text, (size_t)(end - text));
-		if (!*end)
+	for (const char *end = text + strlen(text);;) {
+		const char *stop = skip_printable(text, end);
+		hl_out_bytes(out, text, (size_t)(stop - text));
+		if (stop == end)
 			return;
-		hl_out_printf(out, "\\x%02x", (unsigned char)*end);
-		text = end + 1;
+		hl_out_printf(out, "\\x%02x", (unsigned char)*stop);
+		text = stop + 1;
 	}
 }
 
 size_t hl_text_size(const char *text)
 {
+	const char *end = text + strlen(text);
 	size_t escapes = 0;
-	const char *at = skip_printable(text);
-	for (; *at; at = skip_printable(at + 1))
+	for (const char *at = skip_printable(text, end); at < end; at = skip_printable(at + 1, end))
 		escapes++;
-	return (size_t)(at - text) + escapes * (ESCAPE_SIZE - 1);
+	return (size_t)(end - text) + escapes * (ESCAPE_SIZE - 1);
 }
 
 void hl_out_text_padded(struct hl_out *out, const char *text, int width)

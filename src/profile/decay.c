@@ -6,14 +6,16 @@ static struct hl_error *add_survivors(struct hl_profile *profile, const struct h
 {
 	struct hl_stack stack = hl_profile_stack(old, tally->stack);
 	struct hl_hit hit = {
-		.sample = &(struct hl_sample){ .pid = tally->pid, .tid = tally->tid, .cpu = tally->cpu },
+		.sample = &(struct hl_sample){ .pid = tally->origin->pid,
+					       .tid = tally->origin->tid,
+					       .cpu = tally->origin->cpu },
 		.event = recording->events.items[tally->event],
 		.period = tally->weight.period / tally->weight.samples,
-		.comm = tally->comm,
-		.cgroup = tally->cgroup,
+		.comm = tally->origin->comm,
+		.cgroup = tally->origin->cgroup,
 		.leaf = stack.frames[0],
 		.stack = { stack.frames, old->events.items[tally->event].has_stacks ? stack.depth : 0 },
-		.stack_end = tally->stack_end,
+		.stack_end = tally->origin->stack_end,
 	};
 	while (survivors--)
 		HL_TRY(hl_profile_add(profile, &hit, NULL));

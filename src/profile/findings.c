@@ -81,7 +81,7 @@ static struct hl_error *judge_place(struct collector *collector, const struct hl
 
 static struct hl_error *judge_stack_end(struct collector *collector, const struct hl_function *outermost)
 {
-	enum hl_stack_end end = collector->tally->stack_end;
+	enum hl_stack_end end = collector->tally->origin->stack_end;
 	struct hl_finding model = { HL_FINDING_CUT, .stack_end = end };
 	if (!collector->profile->events.items[collector->tally->event].has_stacks)
 		model.kind = HL_FINDING_NO_STACKS;

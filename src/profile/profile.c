@@ -5,51 +5,54 @@
 
 /* All of a tally's identity but its stack. Strings are numbers in the counter's `strings`, plus one; 0 is
  * none. */
-struct context_key {
+struct origin_key {
 	uint32_t event, stack_end;
 	uint32_t pid, tid, cpu;
 	uint32_t comm, cgroup, host, trace;
 	uint32_t unnamed_thread; /* keeps threads apart until their names are known */
 };
 
-/* What a context's key is made from, as the current input gives it. */
-struct context_source {
+/* A thread's latest key, and what it was made from as the current input gives that. */
+struct recent_origin {
 	const struct hl_event *event; /* NULL before the first hit */
 	const char *comm, *cgroup, *trace;
 	const char *const *first_comm;
 	uint32_t pid, tid, cpu;
 	enum hl_stack_end stack_end;
+	uint32_t number, event_index;
 };
 
-struct unnamed_tally {
-	uint32_t tally;
+enum { RECENT_ORIGINS = 64 };
+
+struct unnamed_origin {
+	struct hl_origin *origin;
 	const char *const *first_comm;
 };
 
-/* A stack is nearly always seen again in its first context, so that one is kept beside it. In a large
+/* A stack is nearly always seen again with its first origin, so that one is kept beside it. In a large
  * profile each table that a hit touches is a cache miss. */
 struct known_stack {
-	uint32_t id, first_context;
+	uint32_t id, first_origin;
 	uint32_t first_tally; /* plus one; 0 for a stack that is new */
 };
 
 typedef HL_VEC(struct known_stack) known_stacks;
 
 struct hl_profile_counter {
-	struct hl_interner contexts, strings;
+	struct hl_interner origin_keys, strings;
+	HL_VEC(struct hl_origin *) origins; /* by their keys' numbers */
 	known_stacks by_stack;
 	known_stacks by_lone_frame;	/* a stack of one frame needs no hashing */
-	HL_MAP(uint32_t) later_tallies; /* by (context, stack); plus one */
+	HL_MAP(uint32_t) later_tallies; /* by (origin, stack); plus one */
 	uint32_t unnamed_thread_count;
+	struct hl_arena arena;
 
 	/* For the current input. */
 	const struct hl_recording *recording;
 	HL_VEC(uint32_t) events;   /* by the recording's index */
 	HL_MAP(uint32_t) borrowed; /* from the address of its string or its `first_comm` to our number */
-	HL_VEC(struct unnamed_tally) unnamed;
-	struct context_source latest_source; /* the next hit most likely has the same */
-	struct context_key latest_key;
-	uint32_t latest_context;
+	HL_VEC(struct unnamed_origin) unnamed;
+	struct recent_origin recent[RECENT_ORIGINS]; /* by tid */
 };
 
 struct hl_error *hl_profile_create(unsigned dimensions, struct hl_profile **out)
@@ -64,7 +67,7 @@ struct hl_error *hl_profile_create(unsigned dimensions, struct hl_profile **out)
 static void forget_input(struct hl_profile_counter *counter)
 {
 	counter->recording = NULL;
-	counter->latest_source.event = NULL;
+	memset(counter->recent, 0, sizeof counter->recent);
 	hl_vec_deinit(&counter->events);
 	hl_map_deinit(&counter->borrowed);
 	hl_vec_deinit(&counter->unnamed);
@@ -77,7 +80,9 @@ void hl_profile_destroy(struct hl_profile *profile)
 	struct hl_profile_counter *counter = profile->counter;
 	if (counter) {
 		forget_input(counter);
-		hl_interner_deinit(&counter->contexts);
+		hl_interner_deinit(&counter->origin_keys);
+		hl_vec_deinit(&counter->origins);
+		hl_arena_deinit(&counter->arena);
 		hl_interner_deinit(&counter->strings);
 		hl_vec_deinit(&counter->by_stack);
 		hl_vec_deinit(&counter->by_lone_frame);
@@ -159,7 +164,7 @@ struct hl_error *hl_profile_end_input(struct hl_profile *profile, uint64_t lost_
 	HL_TRY(describe_events(profile));
 	hl_vec_foreach (unnamed, &counter->unnamed) {
 		if (*unnamed->first_comm)
-			HL_TRY_ALLOC(profile->tallies.items[unnamed->tally].comm =
+			HL_TRY_ALLOC(unnamed->origin->comm =
 					     hl_intern_string(&counter->strings, *unnamed->first_comm));
 	}
 	forget_input(counter);
@@ -194,11 +199,11 @@ static bool number_unnamed_thread(struct hl_profile_counter *counter, const stru
 }
 
 static inline struct hl_error *make_key(struct hl_profile *profile, const struct hl_hit *hit,
-					struct context_key *key)
+					struct origin_key *key)
 {
 	struct hl_profile_counter *counter = profile->counter;
 	unsigned dimensions = profile->dimensions;
-	*key = (struct context_key){
+	*key = (struct origin_key){
 		.stack_end = hit->stack_end,
 		.pid = dimensions & HL_BY_PID ? hit->sample->pid : 0,
 		.tid = dimensions & HL_BY_TID ? hit->sample->tid : 0,
@@ -222,40 +227,62 @@ static const char *string_at(const struct hl_profile_counter *counter, uint32_t 
 	return number ? hl_interner_key(&counter->strings, number - 1) : NULL;
 }
 
-static inline bool has_latest_context(const struct hl_profile *profile, const struct hl_hit *hit)
+static struct hl_error *add_origin(struct hl_profile_counter *counter, const struct origin_key *key,
+				   const struct hl_hit *hit)
 {
-	const struct context_source *latest = &profile->counter->latest_source;
-	const struct hl_sample *sample = hit->sample;
-	return hit->event == latest->event && hit->comm == latest->comm &&
-	       hit->stack_end == latest->stack_end && sample->tid == latest->tid &&
-	       sample->pid == latest->pid && hit->cgroup == latest->cgroup && hit->trace == latest->trace &&
-	       hit->first_comm == latest->first_comm &&
-	       (sample->cpu == latest->cpu || !(profile->dimensions & HL_BY_CPU));
+	struct hl_origin *origin = hl_arena_new(&counter->arena, struct hl_origin);
+	HL_TRY_ALLOC(origin && hl_vec_push(&counter->origins, origin));
+	*origin = (struct hl_origin){
+		.pid = key->pid,
+		.tid = key->tid,
+		.cpu = key->cpu,
+		.stack_end = key->stack_end,
+		.comm = string_at(counter, key->comm),
+		.cgroup = string_at(counter, key->cgroup),
+		.host = string_at(counter, key->host),
+		.trace = string_at(counter, key->trace),
+	};
+	if (key->unnamed_thread)
+		HL_TRY_ALLOC(
+			hl_vec_push(&counter->unnamed, (struct unnamed_origin){ origin, hit->first_comm }));
+	return NULL;
 }
 
-static struct hl_error *enter_context(struct hl_profile *profile, const struct hl_hit *hit)
+static inline bool is_origin_of(const struct recent_origin *recent, const struct hl_hit *hit,
+				unsigned dimensions)
+{
+	const struct hl_sample *sample = hit->sample;
+	return hit->event == recent->event && hit->comm == recent->comm && hit->cgroup == recent->cgroup &&
+	       hit->trace == recent->trace && hit->first_comm == recent->first_comm &&
+	       hit->stack_end == recent->stack_end && sample->tid == recent->tid &&
+	       sample->pid == recent->pid && (sample->cpu == recent->cpu || !(dimensions & HL_BY_CPU));
+}
+
+static __attribute__((noinline)) struct hl_error *
+find_origin(struct hl_profile *profile, const struct hl_hit *hit, struct recent_origin *out)
 {
 	struct hl_profile_counter *counter = profile->counter;
 	const struct hl_sample *sample = hit->sample;
-	counter->latest_source.event = NULL;
-	HL_TRY(make_key(profile, hit, &counter->latest_key));
-	counter->latest_context =
-		hl_intern(&counter->contexts, &counter->latest_key, sizeof counter->latest_key);
-	HL_TRY_ALLOC(counter->latest_context != HL_NO_ID);
-	counter->latest_source = (struct context_source){ hit->event,  hit->comm,	hit->cgroup,
-							  hit->trace,  hit->first_comm, sample->pid,
-							  sample->tid, sample->cpu,	hit->stack_end };
+	struct origin_key key;
+	HL_TRY(make_key(profile, hit, &key));
+	uint32_t number = hl_intern(&counter->origin_keys, &key, sizeof key);
+	HL_TRY_ALLOC(number <= counter->origins.count);
+	if (number == counter->origins.count)
+		HL_TRY(add_origin(counter, &key, hit));
+	*out = (struct recent_origin){ hit->event,	hit->comm,   hit->cgroup, hit->trace,
+				       hit->first_comm, sample->pid, sample->tid, sample->cpu,
+				       hit->stack_end,	number,	     key.event };
 	return NULL;
 }
 
 /* These two give NULL if memory runs out. */
-static inline struct known_stack *known_at(known_stacks *stacks, uint32_t index)
+static struct known_stack *known_at(known_stacks *stacks, uint32_t index)
 {
 	return index < stacks->count || hl_vec_resize(stacks, (size_t)index + 1) ? &stacks->items[index]
 										 : NULL;
 }
 
-static inline struct known_stack *find_stack(struct hl_profile *profile, const struct hl_hit *hit)
+static struct known_stack *find_stack(struct hl_profile *profile, const struct hl_hit *hit)
 {
 	struct hl_profile_counter *counter = profile->counter;
 	if (hit->stack.depth <= 1) {
@@ -271,55 +298,52 @@ static inline struct known_stack *find_stack(struct hl_profile *profile, const s
 	return stack;
 }
 
-/* Sets `*number` to the new tally's index plus one. */
-static struct hl_error *add_tally(struct hl_profile *profile, const struct hl_hit *hit,
-				  const struct context_key *key, uint32_t stack, uint32_t *number)
+/* The tally's index plus one, or 0 if memory runs out. */
+static __attribute__((noinline)) uint32_t find_tally(struct hl_profile *profile, const struct hl_hit *hit,
+						     const struct recent_origin *origin)
 {
 	struct hl_profile_counter *counter = profile->counter;
-	struct hl_tally tally = {
-		.event = key->event,
-		.pid = key->pid,
-		.tid = key->tid,
-		.cpu = key->cpu,
-		.comm = string_at(counter, key->comm),
-		.cgroup = string_at(counter, key->cgroup),
-		.host = string_at(counter, key->host),
-		.trace = string_at(counter, key->trace),
-		.stack = stack,
-		.stack_end = key->stack_end,
-	};
-	HL_TRY_ALLOC(hl_vec_push(&profile->tallies, tally));
-	*number = (uint32_t)profile->tallies.count;
-	if (key->unnamed_thread)
-		HL_TRY_ALLOC(hl_vec_push(&counter->unnamed,
-					 (struct unnamed_tally){ *number - 1, hit->first_comm }));
-	return NULL;
+	profile->events.items[origin->event_index].has_stacks |= hit->stack.depth > 0;
+	struct known_stack *stack = find_stack(profile, hit);
+	if (!stack)
+		return 0;
+	if (!stack->first_tally)
+		stack->first_origin = origin->number;
+	uint32_t *number =
+		stack->first_origin == origin->number
+			? &stack->first_tally
+			: hl_map_insert(&counter->later_tallies, hl_pair_key(origin->number, stack->id));
+	if (number && !*number &&
+	    hl_vec_push(&profile->tallies, (struct hl_tally){ counter->origins.items[origin->number],
+							      origin->event_index, stack->id }))
+		*number = (uint32_t)profile->tallies.count;
+	return number ? *number : 0;
+}
+
+/* As find_tally(), but 0 unless the hit has no stack and is like the first of its frame. */
+static inline uint32_t find_usual_tally(const struct hl_profile_counter *counter, const struct hl_hit *hit,
+					uint32_t origin)
+{
+	if (hit->stack.depth || hit->leaf >= counter->by_lone_frame.count)
+		return 0;
+	const struct known_stack *lone = &counter->by_lone_frame.items[hit->leaf];
+	return lone->first_origin == origin ? lone->first_tally : 0;
 }
 
 struct hl_error *hl_profile_add(struct hl_profile *profile, const struct hl_hit *hit, uint32_t *tally)
 {
-	if (!has_latest_context(profile, hit))
-		HL_TRY(enter_context(profile, hit));
-	const struct context_key *key = &profile->counter->latest_key;
-	uint32_t context = profile->counter->latest_context;
-	struct known_stack *stack = find_stack(profile, hit);
-	HL_TRY_ALLOC(stack);
-	if (!stack->first_tally)
-		stack->first_context = context;
-	uint32_t *number = stack->first_context == context ? &stack->first_tally
-							   : hl_map_insert(&profile->counter->later_tallies,
-									   hl_pair_key(context, stack->id));
+	struct recent_origin *origin = &profile->counter->recent[hit->sample->tid % RECENT_ORIGINS];
+	if (HL_UNLIKELY(!is_origin_of(origin, hit, profile->dimensions)))
+		HL_TRY(find_origin(profile, hit, origin));
+	uint32_t number =
+		find_usual_tally(profile->counter, hit, origin->number) ?: find_tally(profile, hit, origin);
 	HL_TRY_ALLOC(number);
-	if (!*number)
-		HL_TRY(add_tally(profile, hit, key, stack->id, number));
 
-	uint32_t index = *number - 1;
 	struct hl_weight weight = { 1 + hit->repeats, hit->period };
-	hl_weight_add(&profile->tallies.items[index].weight, weight);
-	hl_weight_add(&profile->events.items[key->event].total, weight);
-	profile->events.items[key->event].has_stacks |= hit->stack.depth > 0;
+	hl_weight_add(&profile->events.items[origin->event_index].total, weight);
 	if (tally)
-		*tally = index;
+		*tally = number - 1;
+	hl_weight_add(&profile->tallies.items[number - 1].weight, weight);
 	return NULL;
 }
 

@@ -37,13 +37,17 @@ struct hl_profile_event {
 	struct hl_weight dropped; /* by filters */
 };
 
-/* Dimensions that were not asked for are zero. Equal strings are equal pointers. */
-struct hl_tally {
-	uint32_t event;
+/* What many tallies share. Dimensions that were not asked for are zero. Equal strings are equal pointers. */
+struct hl_origin {
 	uint32_t pid, tid, cpu;
-	const char *comm, *cgroup, *host, *trace;
-	uint32_t stack; /* for hl_profile_stack() */
 	enum hl_stack_end stack_end;
+	const char *comm, *cgroup, *host, *trace;
+};
+
+struct hl_tally {
+	const struct hl_origin *origin;
+	uint32_t event;
+	uint32_t stack; /* for hl_profile_stack() */
 	struct hl_weight weight;
 };
 

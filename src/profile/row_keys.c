@@ -19,16 +19,16 @@ struct hl_error *hl_row_keys_prepare(struct hl_row_keys *keys)
 		return NULL;
 	/* Tallies are in the order first seen, so a thread's last one has its last name. */
 	hl_vec_foreach (tally, &keys->profile->tallies) {
-		const char **name = hl_map_insert(&keys->thread_names, tally->tid);
+		const char **name = hl_map_insert(&keys->thread_names, tally->origin->tid);
 		HL_TRY_ALLOC(name);
-		*name = tally->comm;
+		*name = tally->origin->comm;
 	}
 	/* A process whose main thread has no samples is named after another. */
 	hl_vec_foreach (tally, &keys->profile->tallies) {
-		const char **name = hl_map_insert(&keys->thread_names, tally->pid);
+		const char **name = hl_map_insert(&keys->thread_names, tally->origin->pid);
 		HL_TRY_ALLOC(name);
 		if (!*name)
-			*name = tally->comm;
+			*name = tally->origin->comm;
 	}
 	return NULL;
 }
@@ -80,32 +80,35 @@ struct hl_error *hl_row_keys_context(struct hl_row_keys *keys, const struct hl_t
 	if (options->accepts && !options->accepts(options->context, tally))
 		return NULL;
 
+	/* Neighbouring tallies are mostly of one thread. */
+	if (tally->origin == keys->last_origin && !branch_flags) {
+		*out = keys->last_context;
+		return NULL;
+	}
 	struct hl_context_key key = {
-		.comm = keys->wanted & KEY(COMM) ? tally->comm : NULL,
-		.cgroup = keys->wanted & KEY(CGROUP) ? tally->cgroup : NULL,
-		.host = keys->wanted & KEY(HOST) ? tally->host : NULL,
-		.trace = keys->wanted & KEY(TRACE) ? tally->trace : NULL,
-		.cpu = keys->wanted & KEY(CPU) ? tally->cpu : 0,
+		.comm = keys->wanted & KEY(COMM) ? tally->origin->comm : NULL,
+		.cgroup = keys->wanted & KEY(CGROUP) ? tally->origin->cgroup : NULL,
+		.host = keys->wanted & KEY(HOST) ? tally->origin->host : NULL,
+		.trace = keys->wanted & KEY(TRACE) ? tally->origin->trace : NULL,
+		.cpu = keys->wanted & KEY(CPU) ? tally->origin->cpu : 0,
 		.branch_flags = branch_flags & wanted_branch_flags(keys->wanted),
 	};
 	if (keys->wanted & (KEY(PID) | KEY(TID))) {
-		key.tid = tally->tid;
-		key.thread_name = *hl_map_find(&keys->thread_names, tally->tid);
+		key.tid = tally->origin->tid;
+		key.thread_name = *hl_map_find(&keys->thread_names, tally->origin->tid);
 	}
 	if (keys->wanted & KEY(TGID)) {
-		key.pid = tally->pid;
-		key.process_name = *hl_map_find(&keys->thread_names, tally->pid);
+		key.pid = tally->origin->pid;
+		key.process_name = *hl_map_find(&keys->thread_names, tally->origin->pid);
 	}
 	if (keys->wanted & KEY(PARENT)) {
 		HL_TRY(find_parent(keys, hl_profile_stack(keys->profile, tally->stack), &key.parent));
 		if (!key.parent && options->only_with_parent)
 			return NULL;
 	}
-	/* Neighbouring tallies are mostly of one thread. */
-	bool is_as_before = hl_interner_count(&keys->contexts) &&
-			    !memcmp(hl_interner_key(&keys->contexts, keys->last_context), &key, sizeof key);
-	*out = is_as_before ? keys->last_context : hl_intern(&keys->contexts, &key, sizeof key);
+	*out = hl_intern(&keys->contexts, &key, sizeof key);
 	HL_TRY_ALLOC(*out != HL_NO_ID);
+	keys->last_origin = branch_flags || (keys->wanted & KEY(PARENT)) ? NULL : tally->origin;
 	keys->last_context = *out;
 	return NULL;
 }

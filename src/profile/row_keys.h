@@ -15,6 +15,7 @@ struct hl_row_keys {
 	struct hl_interner codes;    /* of struct hl_code_key */
 
 	/* private */
+	const struct hl_origin *last_origin; /* which alone gave `last_context`; or NULL */
 	uint32_t last_context;
 	uint32_t wanted; /* a bit for each sort key */
 	HL_MAP(const char *) thread_names;

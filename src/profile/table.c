@@ -1,5 +1,6 @@
 #include "profile/table.h"
 
+#include "binary/sort.h"
 #include "profile/branches.h"
 #include "profile/context_tree.h"
 #include "profile/row_keys.h"
@@ -396,6 +397,30 @@ static int compare_rows(const void *left, const void *right, void *context)
 	return order ? order : HL_COMPARE(a->id, b->id);
 }
 
+struct ranked_row {
+	uint64_t cheapness;
+	struct hl_row *row;
+};
+
+/* Comparing rows is slow, so the first cost sorts them as far as it can. */
+static struct hl_error *sort_rows(struct hl_table *table)
+{
+	HL_AUTO_VEC HL_VEC(struct ranked_row) ranked = { 0 };
+	hl_vec_foreach (row, &table->rows) {
+		const struct hl_cost *cost = &(*row)->costs[0];
+		uint64_t period = table->options.children ? cost->total.period : cost->self.period;
+		HL_TRY_ALLOC(hl_vec_push(&ranked, (struct ranked_row){ ~period, *row }));
+	}
+	HL_TRY_ALLOC(hl_vec_sort_by_address(&ranked));
+	for (size_t first = 0, end = 0; first < ranked.count; first = end) {
+		for (; end < ranked.count && ranked.items[end].cheapness == ranked.items[first].cheapness;
+		     end++)
+			table->rows.items[end] = ranked.items[end].row;
+		qsort_r(&table->rows.items[first], end - first, sizeof(struct hl_row *), compare_rows, table);
+	}
+	return NULL;
+}
+
 struct hl_error *hl_table_create(const struct hl_profile *profile, struct hl_names *names,
 				 const struct hl_section *section, const struct hl_table_options *options,
 				 struct hl_table **out)
@@ -414,7 +439,7 @@ struct hl_error *hl_table_create(const struct hl_profile *profile, struct hl_nam
 	HL_TRY(options->branches ? count_branches(&counting) : count_samples(&counting));
 	if (options->is_relative)
 		total_rows(table);
-	hl_vec_sort_with(&table->rows, compare_rows, table);
+	HL_TRY(sort_rows(table));
 	*out = HL_TAKE(table);
 	return NULL;
 }

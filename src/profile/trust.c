@@ -26,7 +26,7 @@ struct hl_error *hl_trust_add(const struct hl_profile *profile, struct hl_names 
 		out->samples += samples;
 		if (profile->events.items[tally->event].has_stacks) {
 			out->with_stacks += samples;
-			out->stacks[tally->stack_end] += samples;
+			out->stacks[tally->origin->stack_end] += samples;
 		}
 		const struct hl_function *function;
 		HL_TRY(hl_names_function(names, hl_profile_stack(profile, tally->stack).frames[0],

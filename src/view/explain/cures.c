@@ -43,7 +43,7 @@ static const struct runtime *runtime_named(const char *name)
 /* Threads get renamed, so a runtime may show only in the files of the stack. All fields NULL if unknown. */
 static struct runtime runtime_of(const struct hl_explanation *explanation, const struct hl_finding *finding)
 {
-	const struct runtime *runtime = runtime_named(finding->example->comm);
+	const struct runtime *runtime = runtime_named(finding->example->origin->comm);
 	struct hl_stack stack = hl_profile_stack(explanation->profile, finding->example->stack);
 	for (uint32_t i = 0; !runtime && i < stack.depth; i++) {
 		const struct hl_image *image = hl_frames_get(explanation->frames, stack.frames[i]).image;

@@ -38,7 +38,8 @@ void hl_export_thread_name(const struct hl_export *export, uint32_t thread, stru
 
 static struct hl_error *find_thread(struct hl_export *export, const struct hl_tally *tally, uint32_t *out)
 {
-	struct hl_export_thread thread = { tally->comm, tally->host, tally->pid, tally->tid };
+	struct hl_export_thread thread = { tally->origin->comm, tally->origin->host, tally->origin->pid,
+					   tally->origin->tid };
 	struct hl_export_thread key = thread;
 	if (thread.tid != UINT32_MAX)
 		key.comm = NULL;
@@ -59,7 +60,8 @@ static struct hl_error *enter_label(struct hl_export *export, enum hl_label_kind
 
 static struct hl_error *enter_root(struct hl_export *export, struct hl_export_stack *stack)
 {
-	const char *name = export->options.root == HL_ROOT_HOST ? stack->tally->host : stack->tally->comm;
+	const char *name = export->options.root == HL_ROOT_HOST ? stack->tally->origin->host
+								: stack->tally->origin->comm;
 	if (export->options.root == HL_ROOT_THREAD)
 		hl_export_thread_name(export, stack->thread, &export->text);
 	else
@@ -80,8 +82,8 @@ static struct hl_error *add_stack(struct hl_export *export, const struct hl_prof
 	HL_TRY(find_thread(export, tally, &stack.thread));
 	if (export->options.root != HL_ROOT_NOTHING)
 		HL_TRY(enter_root(export, &stack));
-	if (export->options.marks_cuts && hl_stack_is_cut(tally->stack_end)) {
-		hl_out_printf(&export->text, "[cut: %s]", hl_stack_end_describe(tally->stack_end));
+	if (export->options.marks_cuts && hl_stack_is_cut(tally->origin->stack_end)) {
+		hl_out_printf(&export->text, "[cut: %s]", hl_stack_end_describe(tally->origin->stack_end));
 		HL_TRY(enter_label(export, HL_LABEL_CUT, &stack.node));
 	}
 	HL_TRY(hl_stack_tree_enter_stack(&export->tree, hl_profile_stack(profile, tally->stack),
@@ -123,7 +125,7 @@ struct hl_error *hl_export_from_profile(const struct hl_profile *profile, const 
 	HL_OWNED(hl_export) *export = NULL;
 	HL_TRY(create(names, options, &export));
 	hl_vec_foreach (tally, &profile->tallies)
-		export->has_several_hosts |= tally->host != profile->tallies.items[0].host;
+		export->has_several_hosts |= tally->origin->host != profile->tallies.items[0].origin->host;
 	hl_vec_foreach (measure, &measures->list) {
 		HL_TRY(add_stacks(export, profile, measure, (uint32_t) export->measures.count));
 		enum hl_unit unit = hl_measure_is_time(measure, profile) ? HL_UNIT_NS : HL_UNIT_COUNT;

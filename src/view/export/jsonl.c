@@ -59,15 +59,16 @@ static struct hl_error *write_row(struct rows *rows, const struct hl_moment *mom
 	const struct hl_export_stack *stack = &rows->export->stacks.items[moment->tally];
 	const struct hl_tally *tally = stack->tally;
 	write_text(out, "{\"event\":", stack->event->name);
-	write_text(out, ",\"host\":", tally->host && *tally->host ? tally->host : NULL);
-	write_text(out, ",\"comm\":", tally->comm);
-	write_number(out, ",\"pid\":", tally->pid, tally->pid != UINT32_MAX);
-	write_number(out, ",\"tid\":", tally->tid, tally->tid != UINT32_MAX);
+	write_text(out,
+		   ",\"host\":", tally->origin->host && *tally->origin->host ? tally->origin->host : NULL);
+	write_text(out, ",\"comm\":", tally->origin->comm);
+	write_number(out, ",\"pid\":", tally->origin->pid, tally->origin->pid != UINT32_MAX);
+	write_number(out, ",\"tid\":", tally->origin->tid, tally->origin->tid != UINT32_MAX);
 	write_number(out, ",\"cpu\":", moment->cpu, moment->cpu != UINT32_MAX);
 	write_number(out, ",\"time\":", moment->time, stack->event->attr.sample_type & PERF_SAMPLE_TIME);
 	write_number(out, ",\"samples\":", moment->samples, true);
 	write_number(out, ",\"period\":", moment->period, true);
-	write_text(out, ",\"stack_end\":", hl_stack_end_describe(tally->stack_end));
+	write_text(out, ",\"stack_end\":", hl_stack_end_describe(tally->origin->stack_end));
 	hl_out_str(out, ",\"stack\":[");
 	HL_TRY(hl_stack_tree_path(&rows->export->tree, stack->node, &rows->path));
 	for (size_t i = 0; i < rows->path.sites.count; i++) {

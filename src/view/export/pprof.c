@@ -148,10 +148,10 @@ static struct hl_error *send_sample(struct writer *writer, const struct hl_expor
 		(int64_t)HL_MIN(stack->weight.period, (uint64_t)INT64_MAX);
 
 	struct labels labels = { .count = 0 };
-	add_label(writer, &labels, "comm", stack->tally->comm, 0);
-	add_label(writer, &labels, "host", stack->tally->host, 0);
-	add_label(writer, &labels, "pid", NULL, stack->tally->pid);
-	add_label(writer, &labels, "tid", NULL, stack->tally->tid);
+	add_label(writer, &labels, "comm", stack->tally->origin->comm, 0);
+	add_label(writer, &labels, "host", stack->tally->origin->host, 0);
+	add_label(writer, &labels, "pid", NULL, stack->tally->origin->pid);
+	add_label(writer, &labels, "tid", NULL, stack->tally->origin->tid);
 	add_label(writer, &labels, "state", stack->event->is_waiting ? "waiting" : NULL, 0);
 
 	Pprof__Sample sample = PPROF__SAMPLE__INIT;

@@ -37,7 +37,7 @@ const struct hl_section *hl_focus_section(const struct hl_focus *focus)
 static bool is_in_thread(const void *context, const struct hl_tally *tally)
 {
 	const struct hl_focus *focus = context;
-	return tally->tid == focus->tid;
+	return tally->origin->tid == focus->tid;
 }
 
 static struct hl_table_options table_options(const struct hl_focus *focus)
