@@ -6,9 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/large.h"
-
-enum { ALIGNMENT = 8, FIRST_BLOCK_SIZE = 1024 };
+enum { ALIGNMENT = 8, FIRST_BLOCK_SIZE = 1024, LAST_BLOCK_SIZE = 64 << 10 };
 
 /* The address sanitizer sees an overrun only at the end of a block, so under it nothing shares one. */
 #ifdef __has_feature
@@ -25,7 +23,7 @@ static bool add_block(struct hl_arena *arena, size_t wanted)
 {
 	size_t usual_size = SHARES_BLOCKS ? HL_MAX(arena->next_block_size, FIRST_BLOCK_SIZE) : 0;
 	size_t size = HL_MAX(usual_size, wanted + sizeof(struct hl_arena_block));
-	struct hl_arena_block *block = size == HL_HUGE_PAGE_SIZE ? hl_alloc_dense(size) : malloc(size);
+	struct hl_arena_block *block = malloc(size);
 	if (!block)
 		return false;
 	block->previous = arena->blocks;
@@ -33,7 +31,7 @@ static bool add_block(struct hl_arena *arena, size_t wanted)
 		.blocks = block,
 		.at = (char *)(block + 1),
 		.left = size - sizeof *block,
-		.next_block_size = HL_MIN(usual_size * 2, HL_HUGE_PAGE_SIZE),
+		.next_block_size = HL_MIN(usual_size * 2, LAST_BLOCK_SIZE),
 	};
 	return true;
 }

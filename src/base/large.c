@@ -1,15 +1,14 @@
 #include "base/large.h"
 
-#include <stdint.h>
 #include <sys/mman.h>
 
 void *hl_alloc_dense(size_t size)
 {
-	if (size < HL_HUGE_PAGE_SIZE || size > SIZE_MAX / 2)
+	if (size < HL_LARGE_BLOCK_SIZE)
 		return malloc(size);
-	size = HL_ALIGN_UP(size, HL_HUGE_PAGE_SIZE);
-	void *block = aligned_alloc(HL_HUGE_PAGE_SIZE, size);
-	if (block)
-		madvise(block, size, MADV_HUGEPAGE);
+	void *block;
+	if (posix_memalign(&block, HL_HUGE_PAGE_SIZE, size))
+		return NULL;
+	madvise(block, size, MADV_HUGEPAGE);
 	return block;
 }

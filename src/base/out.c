@@ -1,5 +1,6 @@
 #include "base/out.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <stdio.h>
 
@@ -61,6 +62,22 @@ const char *hl_out_string(struct hl_out *out)
 	return out->data;
 }
 
+/* Pads a field, and returns where the number's `length` characters go, or NULL. SPILL bytes from there may
+ * be written: for numbers this short, stores of a fixed size cost far less than exact ones. */
+static inline char *claim_field(struct hl_out *out, int length, int width, char fill)
+{
+	enum { SPILL = 16 };
+	int size = HL_MAX(length, abs(width));
+	char *start = hl_out_claim(out, (size_t)size + SPILL);
+	if (HL_UNLIKELY(!start))
+		return NULL;
+	out->size -= SPILL;
+	memset(start, fill, SPILL);
+	if (HL_UNLIKELY(size > SPILL))
+		memset(start, fill, (size_t)size);
+	return width < 0 ? start : start + size - length;
+}
+
 static inline int count_decimal_digits(uint64_t value)
 {
 	int count = 1;
@@ -69,45 +86,63 @@ static inline int count_decimal_digits(uint64_t value)
 	return count;
 }
 
-/* Digits go straight into place: for numbers this short, a copy would cost as much again. */
-__attribute__((always_inline)) static inline void
-put_number(struct hl_out *out, uint64_t value, unsigned base, int width, char fill, bool is_negative)
+static inline void put_decimal(struct hl_out *out, uint64_t value, int width, char fill, bool is_negative)
 {
-	int length = is_negative +
-		     (base == 16 ? 16 - __builtin_clzll(value | 1) / 4 : count_decimal_digits(value));
-	int size = HL_MAX(length, abs(width));
-	char *start = hl_out_claim(out, (size_t)size);
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233"
+				    "34353637383940414243444546474849505152535455565758596061626364656667"
+				    "6869707172737475767778798081828384858687888990919293949596979899";
+	int length = is_negative + count_decimal_digits(value);
+	char *start = claim_field(out, length, width, fill);
 	if (!start)
 		return;
-	if (size > length)
-		memset(start, fill, (size_t)size);
-	char *at = start + (width < 0 ? length : size);
-	do {
-		*--at = "0123456789abcdef"[value % base];
-		value /= base;
-	} while (value);
+	char *at = start + length;
+	for (; value >= 100; value /= 100)
+		memcpy(at -= 2, &pairs[value % 100 * 2], 2);
+	at[-1] = pairs[value * 2 + 1];
+	if (value >= 10)
+		at[-2] = pairs[value * 2];
 	if (is_negative)
-		*--at = '-';
+		*start = '-';
 }
 
 void hl_out_unsigned(struct hl_out *out, uint64_t value, int width)
 {
-	put_number(out, value, 10, width, ' ', false);
+	put_decimal(out, value, width, ' ', false);
 }
 
 void hl_out_zero_padded(struct hl_out *out, uint64_t value, int digits)
 {
-	put_number(out, value, 10, digits, '0', false);
-}
-
-void hl_out_hex(struct hl_out *out, uint64_t value, int width)
-{
-	put_number(out, value, 16, width, ' ', false);
+	put_decimal(out, value, digits, '0', false);
 }
 
 void hl_out_signed(struct hl_out *out, int64_t value, int width)
 {
-	put_number(out, value < 0 ? -(uint64_t)value : (uint64_t)value, 10, width, ' ', value < 0);
+	put_decimal(out, value < 0 ? -(uint64_t)value : (uint64_t)value, width, ' ', value < 0);
+}
+
+/* Eight digits at once: each goes to a byte of its own, and those above 9 move on to the letters. */
+static inline void put_hex_word(char *at, uint32_t value)
+{
+	const uint64_t ones = UINT64_MAX / 0xff;
+	uint64_t digits = value;
+	digits = (digits | digits << 16) & 0x0000ffff0000ffffu;
+	digits = (digits | digits << 8) & 0x00ff00ff00ff00ffu;
+	digits = (digits | digits << 4) & 0x0f * ones;
+	uint64_t letters = (digits + 6 * ones) >> 4 & ones;
+	uint64_t text = htobe64(digits + '0' * ones + letters * ('a' - '0' - 10));
+	memcpy(at, &text, sizeof text);
+}
+
+void hl_out_hex(struct hl_out *out, uint64_t value, int width)
+{
+	int zeros = __builtin_clzll(value | 1) / 4, length = 16 - zeros;
+	char *at = claim_field(out, length, HL_MAX(width, 0), ' ');
+	if (!at)
+		return;
+	value <<= 4 * zeros;
+	put_hex_word(at, (uint32_t)(value >> 32));
+	put_hex_word(at + 8, (uint32_t)value);
+	hl_out_repeat(out, ' ', -width - length);
 }
 
 void hl_out_vprintf(struct hl_out *out, const char *format, va_list arguments)

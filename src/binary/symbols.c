@@ -1,7 +1,7 @@
 #include "binary/symbols.h"
 
+#include "base/sort.h"
 #include "base/text.h"
-#include "binary/sort.h"
 
 /* How far back a lookup searches for a symbol that encloses others. Real nesting is one or two deep. */
 enum { MAX_OUTER_TRIED = 16 };
@@ -73,7 +73,7 @@ struct hl_error *hl_symbols_reserve(struct hl_symbols *symbols, size_t more)
 
 struct hl_error *hl_symbols_sort(struct hl_symbols *symbols)
 {
-	HL_TRY_ALLOC(hl_vec_sort_by_address(&symbols->all));
+	HL_TRY_ALLOC(hl_vec_sort_by_key(&symbols->all));
 	struct hl_table_symbol *items = symbols->all.items;
 	for (size_t i = 0, next = 0; i < symbols->all.count; i++) {
 		while (next < symbols->all.count && items[next].start == items[i].start)

@@ -12,10 +12,7 @@
 #include "base/large.h"
 
 enum {
-	HEAP_STEP = 64 << 20, /* only address space, until it is touched */
-	/* Larger arrays get mappings of their own, which grow without a copy and are given back when freed.
-	 */
-	LARGEST_IN_HEAP = 4 << 20,
+	HEAP_STEP = 64 << 20,	/* only address space, until it is touched */
 	FIRST_STEP = 132 << 10, /* more than malloc has in hand at the start */
 	SLACK = 4 << 10,
 };
@@ -32,7 +29,8 @@ void hl_prepare_heap(void)
 		return;
 	mallopt(M_TOP_PAD, HEAP_STEP);
 	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);
-	mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
+	/* Large arrays get mappings of their own, which grow without a copy and are given back when freed. */
+	mallopt(M_MMAP_THRESHOLD, HL_LARGE_BLOCK_SIZE);
 
 	/* Memory that malloc touches before the advice stays on small pages, each of which takes a fault. So
 	 * its first step is made to end where a huge page begins. */

@@ -1,8 +1,8 @@
 #include "profile/names.h"
 
 #include "base/map.h"
+#include "base/sort.h"
 #include "binary/demangle.h"
-#include "binary/sort.h"
 #include "profile/known_code.h"
 
 #define UNKNOWN_DSO "[unknown]"
@@ -262,7 +262,7 @@ struct hl_error *hl_names_prepare(struct hl_names *names, const hl_frame_id *fra
 			HL_TRY_ALLOC(hl_vec_push(&unnamed,
 						 (struct placed_frame){ (uint32_t)frame.offset.v, *id }));
 	}
-	HL_TRY_ALLOC(hl_vec_sort_by_address(&unnamed));
+	HL_TRY_ALLOC(hl_vec_sort_by_key(&unnamed));
 	hl_vec_foreach (frame, &unnamed)
 		HL_TRY_ALLOC(names_of_frame(names, frame->id));
 	return NULL;

@@ -1,6 +1,6 @@
 #include "profile/table.h"
 
-#include "binary/sort.h"
+#include "base/sort.h"
 #include "profile/branches.h"
 #include "profile/context_tree.h"
 #include "profile/row_keys.h"
@@ -411,7 +411,7 @@ static struct hl_error *sort_rows(struct hl_table *table)
 		uint64_t period = table->options.children ? cost->total.period : cost->self.period;
 		HL_TRY_ALLOC(hl_vec_push(&ranked, (struct ranked_row){ ~period, *row }));
 	}
-	HL_TRY_ALLOC(hl_vec_sort_by_address(&ranked));
+	HL_TRY_ALLOC(hl_vec_sort_by_key(&ranked));
 	for (size_t first = 0, end = 0; first < ranked.count; first = end) {
 		for (; end < ranked.count && ranked.items[end].cheapness == ranked.items[first].cheapness;
 		     end++)

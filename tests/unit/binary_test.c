@@ -3,11 +3,11 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "binary/images.h"
 #include "binary/jit/ranges.h"
 #include "binary/kernel/kcore.h"
-#include "binary/sort.h"
 #include "unit.h"
 
 static void sorting_is_stable(void **state)
@@ -25,7 +25,7 @@ static void sorting_is_stable(void **state)
 			assert_true(hl_vec_push(&items, (struct item){ next_random(&seed) & mask, i }));
 			sum += items.items[i].key * i;
 		}
-		assert_true(hl_vec_sort_by_address(&items));
+		assert_true(hl_vec_sort_by_key(&items));
 		hl_vec_foreach (item, &items) {
 			sum -= item->key * item->order;
 			assert_true(item == items.items || item[-1].key < item->key ||

@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "binary/elf/symtab.h"
 
+#define STUB_SUFFIX "@plt"
+
 /* A place where a stub may start. */
 struct candidate {
 	struct hl_cursor code;
@@ -177,6 +179,14 @@ static struct hl_error *find_stubs(struct collector *collector, const struct dec
 	return NULL;
 }
 
+static const char *name_stub(struct collector *collector, const char *target, size_t size)
+{
+	char *name = hl_arena_alloc(collector->arena, size + sizeof STUB_SUFFIX);
+	if (name)
+		memcpy(mempcpy(name, target, size), STUB_SUFFIX, sizeof STUB_SUFFIX);
+	return name;
+}
+
 /* A relocation with no symbol gives the address of an ifunc's resolver. */
 static const char *name_ifunc_slot(struct collector *collector, const struct hl_elf_relocation *relocation)
 {
@@ -188,8 +198,8 @@ static const char *name_ifunc_slot(struct collector *collector, const struct hl_
 	uint64_t thumb_bit = info->machine == EM_ARM;
 	const char *name = hl_symbols_ifunc_at(collector->functions, resolver & ~thumb_bit);
 	if (!name)
-		return hl_arena_printf(collector->arena, "*ABS*+0x%" PRIx64 "@plt", resolver);
-	return hl_arena_printf(collector->arena, "%.*s@plt", (int)strcspn(name, "@"), name);
+		return hl_arena_printf(collector->arena, "*ABS*+0x%" PRIx64 STUB_SUFFIX, resolver);
+	return name_stub(collector, name, strcspn(name, "@"));
 }
 
 static struct hl_error *name_slots(struct collector *collector, const struct hl_elf_section_header *header)
@@ -207,8 +217,8 @@ static struct hl_error *name_slots(struct collector *collector, const struct hl_
 		if (!relocation.symbol) {
 			HL_TRY_ALLOC(*name = name_ifunc_slot(collector, &relocation));
 		} else if (relocation.symbol < table.count) {
-			const char *target = hl_symtab_at(&table, relocation.symbol).name;
-			HL_TRY_ALLOC(*name = hl_arena_printf(collector->arena, "%s@plt", target ?: ""));
+			const char *target = hl_symtab_at(&table, relocation.symbol).name ?: "";
+			HL_TRY_ALLOC(*name = name_stub(collector, target, strlen(target)));
 		}
 	}
 	return NULL;

@@ -1,8 +1,8 @@
 /* The image of one load in a jitdump: one function, with its code, lines and unwind tables. */
+#include "base/sort.h"
 #include "base/text.h"
 #include "binary/cfi/tables.h"
 #include "binary/jit/jitdump.h"
-#include "binary/sort.h"
 
 /* Runtimes write their unwind tables as if they lay right after the code, at this alignment. */
 enum { EH_FRAME_ALIGNMENT = 8 };
@@ -122,7 +122,7 @@ static struct hl_error *read_lines(struct hl_image *image, struct jitted *jitted
 			line.frame.file = file;
 		HL_TRY_ALLOC(hl_vec_push(&jitted->lines, line));
 	}
-	HL_TRY_ALLOC(hl_vec_sort_by_address(&jitted->lines));
+	HL_TRY_ALLOC(hl_vec_sort_by_key(&jitted->lines));
 	return NULL;
 }
 

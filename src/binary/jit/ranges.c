@@ -10,7 +10,7 @@
  * several, each less than half as large as the one before, and new ranges take in only the smallest. */
 #include "binary/jit/ranges.h"
 
-#include "binary/sort.h"
+#include "base/sort.h"
 
 /* So many new ranges are scanned before they are indexed. */
 enum { MAX_UNINDEXED = 64 };
@@ -63,7 +63,7 @@ static bool collect_bounds(const struct hl_code_ranges *ranges, struct hl_range_
 		if (!hl_vec_push(&index->bounds, ranges->all.items[i].start) ||
 		    !hl_vec_push(&index->bounds, ranges->all.items[i].start + ranges->all.items[i].size))
 			return false;
-	if (!hl_vec_sort_by_address(&index->bounds))
+	if (!hl_vec_sort_by_key(&index->bounds))
 		return false;
 	size_t distinct = 0;
 	hl_vec_foreach (bound, &index->bounds)
@@ -102,7 +102,7 @@ static struct hl_error *build_index(const struct hl_code_ranges *ranges, struct 
 	for (uint32_t i = index->first; i < ranges->all.count; i++)
 		HL_TRY_ALLOC(add_memberships(index, &ranges->all.items[i], i, &list));
 	size_t nodes = 2 * index->bounds.count;
-	HL_TRY_ALLOC(hl_vec_sort_by_address(&list.all) && hl_vec_reserve(&index->members, list.all.count) &&
+	HL_TRY_ALLOC(hl_vec_sort_by_key(&list.all) && hl_vec_reserve(&index->members, list.all.count) &&
 		     hl_vec_resize(&index->node_ends, nodes) && hl_vec_resize(&index->node_is_mixed, nodes));
 
 	for (size_t node = 1, next = 0; node < nodes; node++) {

@@ -6,10 +6,10 @@
 #include <gelf.h>
 
 #include "base/file.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "base/vec.h"
 #include "binary/kernel/kallsyms.h"
-#include "binary/sort.h"
 
 enum {
 	PAGE = 4096,
@@ -95,7 +95,7 @@ static struct hl_error *find_code(const struct hl_kallsyms *kallsyms, struct ran
 {
 	HL_TRY(add_functions(hl_kallsyms_core_from(kallsyms, 1), ranges));
 	HL_TRY(add_functions(hl_kallsyms_modules(kallsyms), ranges));
-	HL_TRY_ALLOC(hl_vec_sort_by_address(&ranges->all));
+	HL_TRY_ALLOC(hl_vec_sort_by_key(&ranges->all));
 	size_t joined = 0;
 	hl_vec_foreach (range, &ranges->all) {
 		struct range *last = joined ? &ranges->all.items[joined - 1] : NULL;

@@ -1,5 +1,6 @@
-/* A stable radix sort by address. Symbol tables are sorted at every start, and on 100,000 symbols qsort()
- * alone takes longer than a small report may. Inline, so that moving an item is a few instructions. */
+/* A stable radix sort by a number, such as an address. Symbol tables are sorted at every start, and on
+ * 100,000 symbols qsort() alone takes longer than a small report may. Inline, so that moving an item is a few
+ * instructions. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,7 +12,7 @@
 enum { HL_RADIX_BITS = 11, HL_RADIX = 1 << HL_RADIX_BITS };
 
 /* The first field of an item is its uint64_t key. False if memory runs out. */
-#define hl_vec_sort_by_address(vec) hl_radix_sort((vec)->items, (vec)->count, sizeof *(vec)->items)
+#define hl_vec_sort_by_key(vec) hl_radix_sort((vec)->items, (vec)->count, sizeof *(vec)->items)
 
 static inline uint64_t hl_radix_key(const char *item)
 {
