@@ -24,7 +24,7 @@ add_executable(hotline_joined $<TARGET_OBJECTS:hotline_api>)
 add_dependencies(hotline_joined hotline_core)
 target_link_libraries(hotline_joined PRIVATE $<TARGET_FILE:hotline_core> ${IBERTY_LIBRARY})
 set_target_properties(hotline_joined PROPERTIES RUNTIME_OUTPUT_DIRECTORY library SUFFIX .o LINK_OPTIONS "")
-target_link_options(hotline_joined PRIVATE -r -nostdlib -no-pie -Wl,--build-id=none
+target_link_options(hotline_joined PRIVATE -r -nostdlib -Wl,--build-id=none
   $<$<C_COMPILER_ID:GNU>:-flinker-output=nolto-rel>)
 set(localised ${CMAKE_BINARY_DIR}/library/hotline.o)
 # Section groups are dissolved, or the final link could drop our copy of one, whose names are no longer global.
@@ -36,7 +36,9 @@ add_custom_command(
   VERBATIM)
 
 pkg_check_modules(API_NEEDS REQUIRED libdw libelf libzstd zlib liblzma)
-set(static_needs ${API_NEEDS_LDFLAGS} ${ISAL_LDFLAGS} -pthread -l${CMAKE_DL_LIBS} -lm)
+# By name alone: a folder of the machine that builds, such as a sysroot's, must not reach the installed files.
+set(static_needs ${API_NEEDS_LIBRARIES} ${ISAL_LIBRARIES} pthread ${CMAKE_DL_LIBS} m)
+list(TRANSFORM static_needs PREPEND -l)
 add_library(hotline_static STATIC ${localised})
 target_link_libraries(hotline_static INTERFACE ${static_needs})
 set_target_properties(hotline_static PROPERTIES EXPORT_NAME static LINKER_LANGUAGE C)
