@@ -82,6 +82,13 @@ const char *hl_intern_string(struct hl_interner *interner, const char *text)
 	return id == HL_NO_ID ? NULL : hl_interner_key(interner, id);
 }
 
+void hl_interner_seal(struct hl_interner *interner)
+{
+	hl_vec_trim(&interner->keys);
+	free(HL_TAKE(interner->slots));
+	interner->capacity = 0;
+}
+
 void hl_interner_deinit(struct hl_interner *interner)
 {
 	hl_vec_deinit(&interner->keys);

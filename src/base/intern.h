@@ -29,6 +29,8 @@ uint32_t hl_interner_append(struct hl_interner *interner, const void *key, size_
 uint32_t hl_interner_find(const struct hl_interner *interner, const void *key, size_t size);
 /* The one stored copy of `text`, so that equal strings are equal pointers. NULL if memory runs out. */
 const char *hl_intern_string(struct hl_interner *interner, const char *text) HL_MUST_USE;
+/* Keeps the keys, but frees all that finds them: only their numbers do so from now on. */
+void hl_interner_seal(struct hl_interner *interner);
 void hl_interner_deinit(struct hl_interner *interner);
 
 static inline uint32_t hl_interner_count(const struct hl_interner *interner)

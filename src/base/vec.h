@@ -24,6 +24,7 @@
 #define HL_AUTO_VEC HL_CLEANUP(hl_free_pointer)
 
 bool hl_vec_grow(void *items_field, size_t *capacity, size_t wanted, size_t item_size) HL_MUST_USE;
+void hl_vec_shrink(void *items_field, size_t *capacity, size_t count, size_t item_size);
 
 /* Makes room for `wanted` items in all. False if memory runs out, as for the macros below. */
 #define hl_vec_reserve(vec, wanted)                \
@@ -57,6 +58,9 @@ bool hl_vec_grow(void *items_field, size_t *capacity, size_t wanted, size_t item
 		}                                                                                     \
 		room_;                                                                                \
 	})
+
+/* Gives back the room that is not in use. */
+#define hl_vec_trim(vec) hl_vec_shrink(&(vec)->items, &(vec)->capacity, (vec)->count, sizeof *(vec)->items)
 
 #define hl_vec_last(vec) ((vec)->items[(vec)->count - 1])
 

@@ -73,6 +73,7 @@ struct hl_error *hl_symbols_reserve(struct hl_symbols *symbols, size_t more)
 
 struct hl_error *hl_symbols_sort(struct hl_symbols *symbols)
 {
+	hl_vec_trim(&symbols->all);
 	HL_TRY_ALLOC(hl_vec_sort_by_key(&symbols->all));
 	struct hl_table_symbol *items = symbols->all.items;
 	for (size_t i = 0, next = 0; i < symbols->all.count; i++) {

@@ -204,8 +204,10 @@ struct hl_error *hl_analysis_read_all(struct hl_analysis *analysis, struct hl_pr
 				      const struct hl_visitor *visitor)
 {
 	if (!analysis->settings->inputs.strings.count)
-		return hl_analysis_read(analysis, default_input(), profile, visitor);
+		HL_TRY(hl_analysis_read(analysis, default_input(), profile, visitor));
 	hl_vec_foreach (path, &analysis->settings->inputs.strings)
 		HL_TRY(hl_analysis_read(analysis, *path, profile, visitor));
+	if (profile)
+		hl_profile_seal(profile);
 	return NULL;
 }

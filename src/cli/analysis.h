@@ -88,6 +88,6 @@ struct hl_visitor {
 /* Reads one input. Either of `profile` and `visitor` may be NULL. */
 struct hl_error *hl_analysis_read(struct hl_analysis *analysis, const char *path, struct hl_profile *profile,
 				  const struct hl_visitor *visitor) HL_MUST_USE;
-/* The same for every input that the settings name. */
+/* The same for every input that the settings name. The profile is then sealed. */
 struct hl_error *hl_analysis_read_all(struct hl_analysis *analysis, struct hl_profile *profile,
 				      const struct hl_visitor *visitor) HL_MUST_USE;

@@ -73,6 +73,20 @@ static void forget_input(struct hl_profile_counter *counter)
 	hl_vec_deinit(&counter->unnamed);
 }
 
+static void forget_stacks(struct hl_profile_counter *counter)
+{
+	hl_vec_deinit(&counter->by_stack);
+	hl_vec_deinit(&counter->by_lone_frame);
+	hl_map_deinit(&counter->later_tallies);
+}
+
+void hl_profile_seal(struct hl_profile *profile)
+{
+	forget_stacks(profile->counter);
+	hl_interner_seal(&profile->stacks);
+	hl_vec_trim(&profile->tallies);
+}
+
 void hl_profile_destroy(struct hl_profile *profile)
 {
 	if (!profile)
@@ -84,9 +98,7 @@ void hl_profile_destroy(struct hl_profile *profile)
 		hl_vec_deinit(&counter->origins);
 		hl_arena_deinit(&counter->arena);
 		hl_interner_deinit(&counter->strings);
-		hl_vec_deinit(&counter->by_stack);
-		hl_vec_deinit(&counter->by_lone_frame);
-		hl_map_deinit(&counter->later_tallies);
+		forget_stacks(counter);
 		free(counter);
 	}
 	hl_vec_deinit(&profile->events);

@@ -71,6 +71,9 @@ HL_DEFINE_OWNED(hl_profile)
 void hl_profile_begin_input(struct hl_profile *profile, const struct hl_recording *recording);
 struct hl_error *hl_profile_end_input(struct hl_profile *profile, uint64_t lost_samples) HL_MUST_USE;
 
+/* After the last input, frees what only counting needs. */
+void hl_profile_seal(struct hl_profile *profile);
+
 /* `tally`, which may be NULL, receives the index of the tally that the hit went to. */
 struct hl_error *hl_profile_add(struct hl_profile *profile, const struct hl_hit *hit, uint32_t *tally)
 	HL_MUST_USE;

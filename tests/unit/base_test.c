@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/build_id.h"
@@ -69,14 +70,18 @@ static void numbers_print_as_printf_does(void **state)
 	uint64_t seed = 1;
 	for (unsigned round = 0; round < 5000; round++) {
 		const uint64_t edges[] = { 0, 9, 10, 99, 100, UINT64_MAX, (uint64_t)INT64_MIN };
-		uint64_t value = round % 8 < HL_COUNT_OF(edges) && round < 1000 ? edges[round % 8] : next_random(&seed) >> round % 64;
+		uint64_t value = round % 8 < HL_COUNT_OF(edges) && round < 1000
+					 ? edges[round % 8]
+					 : next_random(&seed) >> round % 64;
 		int width = (int)(next_random(&seed) % 61) - 30;
 		HL_AUTO_OUT struct hl_out out = { 0 };
 		hl_out_unsigned(&out, value, width);
 		hl_out_hex(&out, value, width);
 		hl_out_signed(&out, (int64_t)(round % 2 ? value : -value), width);
 		hl_out_zero_padded(&out, value, abs(width));
-		HL_AUTO_FREE char *expected = hl_format("%*" PRIu64 "%*" PRIx64 "%*" PRId64 "%0*" PRIu64, width, value, width, value, width, (int64_t)(round % 2 ? value : -value), abs(width), value);
+		HL_AUTO_FREE char *expected =
+			hl_format("%*" PRIu64 "%*" PRIx64 "%*" PRId64 "%0*" PRIu64, width, value, width,
+				  value, width, (int64_t)(round % 2 ? value : -value), abs(width), value);
 		assert_string_equal(hl_out_string(&out), expected);
 	}
 }
@@ -87,7 +92,8 @@ static void each_byte_is_judged_wherever_it_stands(void **state)
 		for (size_t place = 0; place < 20; place++) {
 			char text[] = "~ ~ ~ ~ ~ ~ ~ ~ ~ ~ ";
 			text[place] = (char)byte;
-			assert_int_equal(hl_text_size(text), strlen(text) + (byte >= ' ' && byte < 0x7f ? 0 : 3));
+			assert_int_equal(hl_text_size(text),
+					 strlen(text) + (byte >= ' ' && byte < 0x7f ? 0 : 3));
 		}
 	}
 }
@@ -124,7 +130,7 @@ int main(void)
 		cmocka_unit_test(interner_numbers_in_order),
 		cmocka_unit_test(numbers_print_as_printf_does),
 		cmocka_unit_test(each_byte_is_judged_wherever_it_stands),
-cmocka_unit_test(text_stays_text),
+		cmocka_unit_test(text_stays_text),
 		cmocka_unit_test(build_ids_match_their_recorded_forms),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
