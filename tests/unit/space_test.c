@@ -26,6 +26,19 @@ static void check(const struct model *model)
 	}
 }
 
+static void check_extent(const struct model *model, uint64_t page)
+{
+	uint64_t first = page, last = page;
+	while (first && model->inodes[first - 1] == model->inodes[page])
+		first--;
+	while (last + 1 < PAGES && model->inodes[last + 1] == model->inodes[page])
+		last++;
+	struct hl_extent extent = { 0, PAGES * PAGE - 1 };
+	hl_space_narrow(model->space, (struct hl_addr){ page * PAGE }, &extent);
+	assert_int_equal(extent.first, first * PAGE);
+	assert_int_equal(extent.last, (last + 1) * PAGE - 1);
+}
+
 static bool is_of_subject(void *subject, const struct hl_mapping *mapping)
 {
 	return mapping->record.inode % SUBJECTS == *(const uint32_t *)subject;
@@ -104,6 +117,7 @@ static void spaces_agree_with_a_page_table(void **state)
 		for (size_t i = 0; i < SPACES; i++) {
 			check(&models[i]);
 			check_listing(&models[i]);
+			check_extent(&models[i], next_random(&seed) % PAGES);
 			check_search(&models[i], next_random(&seed) % SUBJECTS);
 		}
 	}
