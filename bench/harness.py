@@ -1,5 +1,6 @@
 """What every benchmark case uses: a private folder, timing beside a peer, and a table of targets."""
 
+import math
 import os
 import shutil
 import subprocess
@@ -15,6 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 WORKLOADS = ROOT / "bench" / "workloads"
 EXTRAS = Path(os.environ.get("HOTLINE_EXTRAS", Path.home() / ".cache" / "hotline-extras"))
 RUNS = 3
+RACES = 5
 
 
 class Unavailable(Exception):
@@ -55,12 +57,17 @@ class Bench:
 
     def seconds(self, command: Command, stdin: Optional[Path] = None, runs: int = RUNS) -> float:
         """The best wall-clock time of several runs, with the output thrown away."""
-        times = []
+        return self.race(command, stdin=stdin, runs=runs)[0]
+
+    def race(self, *commands: Command, stdin: Optional[Path] = None, runs: int = RACES) -> list[float]:
+        """The same for several commands, which take turns, so that a slow minute slows them all."""
+        best = [math.inf] * len(commands)
         for _ in range(runs):
-            start = time.perf_counter()
-            self.run(command, keep_output=False, stdin=stdin)
-            times.append(time.perf_counter() - start)
-        return min(times)
+            for index, command in enumerate(commands):
+                start = time.perf_counter()
+                self.run(command, keep_output=False, stdin=stdin)
+                best[index] = min(best[index], time.perf_counter() - start)
+        return best
 
     def peak_mib(self, command: Command, stdin: Optional[Path] = None) -> float:
         """Peak resident memory, mapped file pages included."""

@@ -15,7 +15,8 @@ PYTHON = "/usr/bin/python3"
 class Workload:
     name: str
     perf_options: Command
-    has_stacks: bool
+    report_times: int  # as fast as perf
+    script_times: int
 
     def command(self, seconds: int) -> Command:
         if self is PYTHON_DWARF:
@@ -26,9 +27,9 @@ class Workload:
 
 
 # At perf's own 4,000 Hz, the long DWARF recording would take a gigabyte.
-PYTHON_DWARF = Workload("python-dwarf", ["-F", 999, "--call-graph", "dwarf"], True)
-NODE_FP = Workload("node-fp", ["-g"], True)
-COMPILE_FLAT = Workload("c++-flat", [], False)
+PYTHON_DWARF = Workload("python-dwarf", ["-F", 999, "--call-graph", "dwarf"], 25, 10)
+NODE_FP = Workload("node-fp", ["-g"], 25, 20)
+COMPILE_FLAT = Workload("c++-flat", [], 15, 10)
 ALL = (PYTHON_DWARF, NODE_FP, COMPILE_FLAT)
 
 

@@ -18,5 +18,5 @@ def run(bench: Bench) -> None:
                     for tool in (str(bench.hotline), perf))
     bench.check("annotate: instructions", f"{len(ours):,}", f"same as perf's, >= {LEAST_INSTRUCTIONS:,}",
                 ours == theirs and len(ours) >= LEAST_INSTRUCTIONS)
-    bench.faster(f"annotate {FUNCTION}", bench.seconds([bench.hotline, *options]),
-                 bench.seconds([perf, *options]), TIMES_FASTER)
+    our_time, their_time = bench.race([bench.hotline, *options], [perf, *options])
+    bench.faster(f"annotate {FUNCTION}", our_time, their_time, TIMES_FASTER)

@@ -93,20 +93,11 @@ def run(bench: Bench) -> None:
     for workload in (recordings.PYTHON_DWARF, recordings.NODE_FP):
         path = recordings.record(bench, workload, recordings.LONG_SECONDS)
         export = [str(bench.hotline), "export", "-i", str(path), "--no-inline", "-o"]
-        bench.faster(
-            f"{workload.name}: folded stacks",
-            bench.seconds([*export, "out.folded"]),
-            bench.seconds([need("perf"), "script", "--no-inline", "-i", path]),
-            20,
-            "perf script",
-        )
-        bench.faster(
-            f"{workload.name}: Firefox export",
-            bench.seconds([*export, "out.json"]),
-            bench.seconds([need("samply"), "import", "--save-only", "-o", "samply.json", path]),
-            1,
-            "samply",
-        )
+        ours, theirs = bench.race([*export, "out.folded"], [need("perf"), "script", "--no-inline", "-i", path])
+        bench.faster(f"{workload.name}: folded stacks", ours, theirs, 20, "perf script")
+        ours, theirs = bench.race([*export, "out.json"],
+                                  [need("samply"), "import", "--save-only", "-o", "samply.json", path])
+        bench.faster(f"{workload.name}: Firefox export", ours, theirs, 1, "samply")
     short = recordings.record(bench, recordings.NODE_FP, recordings.SHORT_SECONDS)
     merge = [str(bench.hotline), "export", "-o", "merged.folded", *[short.name] * 1000]
     bench.note("merging 1,000 recordings", f"{bench.seconds(merge, runs=1):.1f} s")

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 import recordings
-from harness import Bench, find, need
+from harness import Bench, Command, need
 
-MOST_MIB = 200
+MOST_MIB = 128
+TIMES_SAMPLY = 2
 # Ten times the samples bring more distinct stacks, but must not bring ten times the memory.
 MOST_MEMORY_GROWTH = 3
 
@@ -19,24 +20,30 @@ def measure(bench: Bench, workload: recordings.Workload, seconds: int) -> float:
     bench.check(f"{label} samples", f"{samples:,} in {path.stat().st_size / 2**20:.1f} MiB", "same as perf's",
                 ours == theirs and samples > 0)
 
-    peak = 0.0
-    for words, times in ((["report", "--stdio"], 10 if workload.has_stacks else 8), (["script"], 5)):
+    floor = bench.seconds(["cat", path])
+    bench.note(f"{label} reading the file with cat", f"{floor * 1000:.0f} ms")
+    commands: dict[str, Command] = {}
+    for words, times in ((["report", "--stdio"], workload.report_times), (["script"], workload.script_times)):
         options = [*words, "--no-inline", "-i", str(path)]
-        bench.faster(f"{label} {words[0]}", bench.seconds([bench.hotline, *options]),
-                     bench.seconds([need("perf"), *options]), times)
-        peak = max(peak, bench.peak_mib([bench.hotline, *options]))
+        commands[words[0]] = [bench.hotline, *options]
+        our_time, their_time = bench.race([bench.hotline, *options], [need("perf"), *options])
+        bench.faster(f"{label} {words[0]}", our_time, their_time, times)
+    peak = max(map(bench.peak_mib, commands.values()))
     bench.at_most(f"{label} peak memory", peak, MOST_MIB, "MiB")
-    note_others(bench, label, path)
+    if seconds == recordings.LONG_SECONDS:
+        compare_with_samply(bench, label, path, commands, peak)
     return peak
 
 
-def note_others(bench: Bench, label: str, path: Path) -> None:
-    bench.note(f"{label} reading the file with cat", f"{bench.seconds(['cat', path]) * 1000:.0f} ms")
-    samply = find("samply")
-    if samply:
-        command = [samply, "import", "--save-only", "-o", "samply.json", str(path)]
-        bench.note(f"{label} samply import, which names nothing",
-                   f"{bench.seconds(command) * 1000:.0f} ms, {bench.peak_mib(command):.0f} MiB")
+def compare_with_samply(bench: Bench, label: str, path: Path, commands: dict[str, Command],
+                        peak: float) -> None:
+    samply: Command = [need("samply"), "import", "--save-only", "-o", "samply.json", path]
+    their_time, *our_times = bench.race(samply, *commands.values())
+    for name, our_time in zip(commands, our_times):
+        bench.faster(f"{label} {name} against samply import", our_time, their_time, TIMES_SAMPLY, "samply")
+    their_peak = bench.peak_mib(samply)
+    bench.check(f"{label} memory against samply import", f"{peak:.1f} MiB, samply {their_peak:.1f} MiB", "less",
+                peak < their_peak)
 
 
 def run(bench: Bench) -> None:
