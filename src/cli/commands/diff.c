@@ -177,9 +177,6 @@ static struct hl_error *run(struct hl_cli *cli, void *untyped, char **operands)
 	HL_OWNED(hl_diff) *diff = NULL;
 	HL_TRY(hl_diff_create(comparison.runs.items, comparison.runs.count, analysis->names,
 			      (struct hl_diff_options){ settings->relative, settings->noise / 100 }, &diff));
-	/* Or a misspelt filter would pass every check. */
-	if (!diff->trust[HL_BEFORE].samples && !diff->trust[HL_AFTER].samples)
-		return hl_error_new(HL_NOT_FOUND, "no samples pass the filters");
 
 	if (graph)
 		HL_TRY(write_graph(analysis, &comparison, diff, graph, settings->output));
