@@ -15,7 +15,7 @@ struct walk {
 static struct hl_error *offer(const struct walk *walk, enum hl_store_kind kind, struct hl_build_id id,
 			      struct hl_bytes contents)
 {
-	const char *path = kind == HL_STORE_KALLSYMS ? "[kernel.kallsyms]" : walk->image->info.path;
+	const char *path = kind == HL_STORE_KALLSYMS ? HL_KERNEL_NAME : walk->image->info.path;
 	return id.size ? walk->visit(walk->context, &(struct hl_store_item){ kind, path, id }, contents)
 		       : NULL;
 }

@@ -12,6 +12,8 @@
 #include "base/error.h"
 #include "binary/source_frame.h"
 
+#define HL_KERNEL_NAME "[kernel.kallsyms]"
+
 struct hl_dwarf;
 struct hl_elf;
 struct hl_image;

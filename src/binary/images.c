@@ -82,12 +82,12 @@ static bool name_image(struct hl_image *image)
 	switch (spec->kind) {
 	case HL_IMAGE_KERNEL:
 		if (!spec->path)
-			info->path = "[kernel.kallsyms]";
+			info->path = HL_KERNEL_NAME;
 		if (info->path[0] == '[')
 			info->short_name = info->path;
 		else
 			info->short_name =
-				strstr(info->path, "vmlinux") ? "[kernel.vmlinux]" : "[kernel.kallsyms]";
+				strstr(info->path, "vmlinux") ? "[kernel.vmlinux]" : HL_KERNEL_NAME;
 		break;
 	case HL_IMAGE_MODULE:
 		info->short_name = module_short_name(image, info->path);

@@ -6,7 +6,6 @@
 #include "import/import.h"
 
 #define HL_IMPORT_UNKNOWN "[unknown]"
-#define HL_IMPORT_KERNEL "[kernel.kallsyms]"
 
 /* Zero-initialised but for the first three fields, it is empty. */
 struct hl_builder {

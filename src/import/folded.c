@@ -53,7 +53,7 @@ static struct hl_error *push_frame(struct folded *folded, const char *name)
 	bool is_kernel = hl_ends_with(name, "_[k]");
 	struct hl_source_frame function = { *name && !hl_equal(name, HL_IMPORT_UNKNOWN) ? name : NULL };
 	struct hl_imported_code code = {
-		.path = is_kernel ? HL_IMPORT_KERNEL : NULL,
+		.path = is_kernel ? HL_KERNEL_NAME : NULL,
 		.is_kernel = is_kernel,
 		.functions = { &function, 1 },
 	};

@@ -24,6 +24,9 @@ static inline bool hl_attr_is_clock(const struct perf_event_attr *attr)
 	       (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
+/* What may follow the colon of an event's name. */
+#define HL_MODIFIER_LETTERS "ukhIGHpPSDWe"
+
 /* The event whose periods are nanoseconds spent blocked. perf calls its own the same. */
 #define HL_WAITING_EVENT_NAME "offcpu-time"
 

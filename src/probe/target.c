@@ -35,7 +35,7 @@ static struct hl_error *open_kernel(struct hl_probe_target *target, const struct
 	target->kind = HL_PROBE_KERNEL;
 	target->name = "the kernel";
 	struct hl_image_spec spec = running_spec(HL_IMAGE_KERNEL, host);
-	spec.path = "[kernel.kallsyms]";
+	spec.path = HL_KERNEL_NAME;
 	spec.build_id = hl_running_kernel_id();
 	if (!vmlinux) {
 		HL_TRY(hl_images_get(target->images, &spec, &target->image));

@@ -46,7 +46,7 @@ struct hl_error *hl_catalog_create(const struct hl_recording *recording, struct 
 {
 	HL_OWNED(hl_catalog) *catalog = calloc(1, sizeof *catalog);
 	HL_TRY_ALLOC(catalog);
-	*catalog = (struct hl_catalog){ recording, images, is_live, .kernel_path = HL_KERNEL_MAPPING_NAME };
+	*catalog = (struct hl_catalog){ recording, images, is_live, .kernel_path = HL_KERNEL_NAME };
 	HL_TRY(hl_catalog_update(catalog));
 	*out = HL_TAKE(catalog);
 	return NULL;

@@ -6,7 +6,6 @@
 #include "binary/images.h"
 #include "process/space.h"
 
-#define HL_KERNEL_MAPPING_NAME "[kernel.kallsyms]"
 #define HL_GUEST_KERNEL_MAPPING_NAME "[guest.kernel.kallsyms"
 #define HL_VDSO_NAME "[vdso]"
 #define HL_VDSO32_NAME "[vdso32]"

@@ -205,8 +205,7 @@ static struct hl_error *assume_kernel(struct hl_machine *machine)
 		fields |= (*event)->attr.sample_type;
 	if (!(fields & (HL_SAMPLE_BUILD_ID_OFFSET | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET)))
 		return NULL;
-	struct hl_mmap_record everywhere = { .path = HL_KERNEL_MAPPING_NAME,
-					     .cpu_mode = PERF_RECORD_MISC_KERNEL };
+	struct hl_mmap_record everywhere = { .path = HL_KERNEL_NAME, .cpu_mode = PERF_RECORD_MISC_KERNEL };
 	struct hl_mapping mapping;
 	HL_TRY(hl_catalog_mapping(machine->catalog, &everywhere, &mapping));
 	return map_in_kernel(machine, &machine->host, &mapping);

@@ -226,9 +226,7 @@ static void choose_bundles(struct hl_tree_builder *builder, uint64_t min_period)
 			builder->bundles.items[kept++] = *bundle;
 	}
 	builder->bundles.count = kept;
-	if (kept > 1)
-		qsort_r(builder->bundles.items, kept, sizeof(struct bundle), compare_bundles,
-			(void *)builder->table);
+	hl_vec_sort_with(&builder->bundles, compare_bundles, (void *)builder->table);
 	for (size_t i = 0; i < kept; i++)
 		builder->bundle_of_label.items[builder->bundles.items[i].label] = (uint32_t)i + 1;
 }

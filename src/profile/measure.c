@@ -1,11 +1,13 @@
 #include "profile/measure.h"
 
 #include "base/text.h"
+#include "perfdata/attr.h"
 
 static size_t length_without_modifiers(const char *name)
 {
 	const char *colon = strrchr(name, ':');
-	bool has_modifiers = colon && !colon[1 + strspn(colon + 1, "ukhHGIpPSDWeb")];
+	/* Only perf's recordings can have "b", for counting through BPF. */
+	bool has_modifiers = colon && !colon[1 + strspn(colon + 1, HL_MODIFIER_LETTERS "b")];
 	return has_modifiers ? (size_t)(colon - name) : strlen(name);
 }
 

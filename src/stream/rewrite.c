@@ -46,7 +46,7 @@ static void adapt_attr(void *context, struct perf_event_attr *attr)
 static struct hl_error *restore_kernel_mapping(struct hl_rewrite *rewrite)
 {
 	struct hl_mmap_record everywhere = { .pid = UINT32_MAX,
-					     .path = HL_KERNEL_MAPPING_NAME,
+					     .path = HL_KERNEL_NAME,
 					     .cpu_mode = PERF_RECORD_MISC_KERNEL,
 					     .is_executable = true };
 	struct hl_encoder encoder = hl_writer_encoder(rewrite->writer, rewrite->recording->events.items[0]);

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "binary/elf/twins.h"
+#include "binary/image.h"
 #include "binary/kernel/kallsyms.h"
 #include "binary/kernel/running.h"
 #include "binary/store/layout.h"
@@ -261,7 +262,7 @@ static struct hl_error *copy_kallsyms(struct hl_out *out)
 
 struct hl_error *hl_store_add_kallsyms(const struct hl_store *store)
 {
-	struct hl_store_item item = { HL_STORE_KALLSYMS, "[kernel.kallsyms]", hl_running_kernel_id() };
+	struct hl_store_item item = { HL_STORE_KALLSYMS, HL_KERNEL_NAME, hl_running_kernel_id() };
 	if (!item.id.size)
 		return NULL;
 	HL_AUTO_FREE char *path = NULL;

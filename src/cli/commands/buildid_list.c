@@ -79,8 +79,8 @@ static struct hl_error *add_mapped_file(void *context, const struct hl_input *in
 		return NULL;
 	HL_TRY(hl_decode_mmap(record, &mapping));
 	/* The kernel's mapping has the name of a symbol after its own. */
-	bool is_kernel = hl_starts_with(mapping.path, HL_KERNEL_MAPPING_NAME);
-	return add_entry(context, &mapping.build_id, is_kernel ? HL_KERNEL_MAPPING_NAME : mapping.path);
+	bool is_kernel = hl_starts_with(mapping.path, HL_KERNEL_NAME);
+	return add_entry(context, &mapping.build_id, is_kernel ? HL_KERNEL_NAME : mapping.path);
 }
 
 static struct hl_error *note_hit(void *context, const struct hl_input *input, const struct hl_hit *hit,

@@ -10,9 +10,10 @@
 #include "base/text.h"
 #include "perfdata/attr.h"
 #include "perfdata/features.h"
+#include "perfdata/magic.h"
 #include "perfdata/read/chunks.h"
 
-enum { MAGIC_SIZE = 8, OLDEST_HEADER_SIZE = 72, SNIFF_SIZE = 512, COPY_SIZE = 64 << 10 };
+enum { OLDEST_HEADER_SIZE = 72, SNIFF_SIZE = 512, COPY_SIZE = 64 << 10 };
 
 struct section {
 	uint64_t offset, size;
@@ -214,29 +215,17 @@ static struct hl_error *make_seekable(struct hl_part *part, const struct hl_out 
 	return NULL;
 }
 
-/* Before Linux 3.4 the magic was the same in both byte orders, so only the header's size tells. */
-static bool read_magic(const struct hl_out *start, bool *big_endian)
-{
-	if (start->size < HL_PIPE_HEADER_SIZE)
-		return false;
-	if (memcmp(start->data, "PERFFILE", MAGIC_SIZE) == 0) {
-		*big_endian = hl_load_u64(start->data + MAGIC_SIZE, false) > UINT32_MAX;
-		return true;
-	}
-	*big_endian = hl_load_u64(start->data, true) == HL_FILE_MAGIC;
-	return *big_endian || hl_load_u64(start->data, false) == HL_FILE_MAGIC;
-}
-
 static struct hl_error *read_header(struct hl_recording *recording, struct hl_layout *layout)
 {
 	struct hl_part *part = &layout->parts.items[0];
 	HL_AUTO_OUT struct hl_out start = { 0 };
 	HL_TRY(read_start(part, HL_PIPE_HEADER_SIZE, &start));
-	if (!read_magic(&start, &recording->big_endian)) {
+	if (!hl_read_magic((struct hl_bytes){ (const uint8_t *)start.data, start.size },
+			   &recording->big_endian)) {
 		HL_TRY(read_start(part, SNIFF_SIZE, &start));
 		return hl_not_a_recording((struct hl_bytes){ (const uint8_t *)start.data, start.size });
 	}
-	uint64_t header_size = hl_load_u64(start.data + MAGIC_SIZE, recording->big_endian);
+	uint64_t header_size = hl_load_u64(start.data + HL_MAGIC_SIZE, recording->big_endian);
 	if (header_size == HL_PIPE_HEADER_SIZE) {
 		recording->is_pipe = true;
 		part->start = HL_PIPE_HEADER_SIZE;

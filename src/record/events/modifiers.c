@@ -1,10 +1,12 @@
 #include "record/events/modifiers.h"
 
+#include "perfdata/attr.h"
+
 enum { MAX_PRECISION = 3 };
 
 bool hl_are_modifiers(const char *letters)
 {
-	return *letters && !letters[strspn(letters, "ukhIGHpPSDWe")];
+	return *letters && !letters[strspn(letters, HL_MODIFIER_LETTERS)];
 }
 
 static void include_privilege(char letter, struct hl_selected_event *event)

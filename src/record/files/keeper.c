@@ -245,7 +245,7 @@ static struct hl_error *use_file(struct hl_keeper *keeper, const struct hl_mmap_
 static struct hl_error *use_kernel_code(struct hl_keeper *keeper, const struct hl_mmap_record *mapping,
 					const struct hl_image_info *info)
 {
-	const char *path = info->kind == HL_IMAGE_KERNEL ? HL_KERNEL_MAPPING_NAME : mapping->path;
+	const char *path = info->kind == HL_IMAGE_KERNEL ? HL_KERNEL_NAME : mapping->path;
 	struct hl_recorded_file file = { path, PERF_RECORD_MISC_KERNEL, mapping->build_id };
 	if (info->kind == HL_IMAGE_KERNEL && mapping->start) /* or else the addresses are hidden from us */
 		store(keeper, HL_STORE_KALLSYMS, path, file.build_id, -1);

@@ -269,8 +269,7 @@ static struct hl_error *print_stacks(struct hl_graph_printer *printer, uint64_t 
 			HL_TRY_ALLOC(hl_vec_push(&printer->stack_ends, at));
 	}
 	size_t count = printer->stack_ends.count;
-	if (count > 1)
-		qsort_r(printer->stack_ends.items, count, sizeof(uint32_t), compare_stacks, printer);
+	hl_vec_sort_with(&printer->stack_ends, compare_stacks, printer);
 	if (printer->style->max_entries && printer->style->max_entries < count)
 		count = (size_t)printer->style->max_entries;
 	for (size_t i = 0; i < count; i++)
