@@ -160,8 +160,8 @@ struct hl_error *hl_archive_unpack(const char *path, const char *recording, cons
 	const struct libarchive *lib = &unpacker.lib;
 	HL_TRY(libarchive_load(&unpacker.lib));
 	HL_TRY_ALLOC(unpacker.archive = lib->archive_read_new());
-	lib->archive_read_support_format_tar(unpacker.archive);
-	lib->archive_read_support_filter_zstd(unpacker.archive);
+	HL_TRY(check(&unpacker, lib->archive_read_support_format_tar(unpacker.archive)));
+	HL_TRY(check(&unpacker, lib->archive_read_support_filter_zstd(unpacker.archive)));
 	HL_TRY(hl_error_wrap(check(&unpacker, lib->archive_read_open_fd(unpacker.archive, fd, BLOCK_SIZE)),
 			     "not an archive that `hotline archive` made"));
 

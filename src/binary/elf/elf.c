@@ -312,8 +312,10 @@ bool hl_elf_zlib_stream(const struct hl_elf *elf, const struct hl_elf_section_he
 
 bool hl_elf_copy(const struct hl_elf *elf, struct hl_file_off offset, void *buffer, size_t size)
 {
-	if (elf->fd >= 0 && !elf->memory.size)
-		return pread(elf->fd, buffer, size, (off_t)offset.v) == (ssize_t)size;
+	/* If reading fails, the mapping either serves or fails in a way that is noticed. */
+	if (elf->fd >= 0 && !elf->memory.size &&
+	    hl_read_up_to(elf->fd, offset.v, buffer, size) == (ssize_t)size)
+		return true;
 	struct hl_bytes bytes = file_range(elf, offset.v, size);
 	if (bytes.size)
 		memcpy(buffer, bytes.data, bytes.size);

@@ -1,9 +1,11 @@
 /* The program's malloc() passes each request on to the usual one, and reports a refusal as a mishap. That
  * also covers the libraries, whose calls the dynamic linker sends here. */
 #include <dlfcn.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "base/file.h"
 #include "base/mishap.h"
 
 #ifndef __has_feature
@@ -25,10 +27,28 @@
 		(__typeof__(&(name)))atomic_load(&usual_); \
 	})
 
+static void give_true_cause(int signal_number)
+{
+	static const char message[] = "hotline: cannot go on: out of memory\n";
+	(void)!hl_write_all(STDERR_FILENO, message, sizeof message - 1);
+	_exit(EXIT_FAILURE);
+}
+
+/* libdw and libarchive do not survive every refusal. */
+static void expect_crash(int signal_number)
+{
+	struct sigaction action;
+	if (sigaction(signal_number, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+		sigaction(signal_number, &(struct sigaction){ .sa_handler = give_true_cause }, NULL);
+}
+
 static void *watched(void *block, bool is_wanted)
 {
-	if (HL_UNLIKELY(!block && is_wanted))
+	if (HL_UNLIKELY(!block && is_wanted)) {
 		hl_mishap_report(hl_error_nomem());
+		expect_crash(SIGSEGV);
+		expect_crash(SIGABRT);
+	}
 	return block;
 }
 
