@@ -122,7 +122,7 @@ static struct hl_error *extract_item(struct unpacker *unpacker, const struct sta
 	HL_AUTO_CLOSE int fd = memfd_create("item", MFD_CLOEXEC);
 	if (fd < 0)
 		return hl_error_os(errno, "making room for %s", item->path);
-	HL_TRY(extract(unpacker, member, MAX_ITEM_GIB, fd));
+	HL_TRY(hl_error_wrap(extract(unpacker, member, MAX_ITEM_GIB, fd), "its copy of %s", item->path));
 	return !kept || is_twin(unpacker->store, item, fd) ? hl_store_add_file(unpacker->store, item, fd)
 							   : NULL;
 }

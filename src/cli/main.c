@@ -37,6 +37,7 @@ static struct hl_error *dispatch(struct hl_cli *cli)
 int main(int argc, char **argv)
 {
 	struct hl_cli cli = { .argv = argv };
+	hl_mishaps_heed();
 	hl_guard_against_signals();
 	hl_console_init(&cli.console);
 

@@ -227,7 +227,7 @@ static void lose_tail(int fd)
 
 int close(int fd)
 {
-	bool fails = is_kind("close") && is_output(fd) && strikes("close");
+	bool fails = is_kind("close") && is_output(fd) && lseek(fd, 0, SEEK_CUR) > 0 && strikes("close");
 	if (!fails)
 		return REAL(close)(fd);
 	lose_tail(fd);

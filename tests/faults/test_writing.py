@@ -20,7 +20,7 @@ def assert_names_file_and_cause(outcome, cause):
     complaint = outcome.stderr.splitlines()[-1] if outcome.stderr else ""
     assert outcome.status == 1, "wrong status"
     assert complaint.endswith(os.strerror(cause)), "no cause"
-    assert "out/" in complaint or "standard output" in complaint, "no file"
+    assert any(name in complaint for name in ("out/", "standard output", "its copy of")), "no file"
 
 
 @pytest.mark.parametrize("name", WRITERS)

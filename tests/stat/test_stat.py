@@ -1,14 +1,16 @@
 """`hotline stat`, on a program whose counts are known."""
 
 import json
+import os
 import re
+import resource
 import signal
 import statistics
 
 import pytest
 
 from support.environment import HOTLINE
-from support.recorder import AS_NOBODY, box_of_nobody, running
+from support.recorder import AS_NOBODY, box_of_nobody, running, serving
 
 PAGES = 4000
 
@@ -72,6 +74,20 @@ def test_repeats_give_the_mean_and_its_spread(box, faults):
     assert about(mean, 10000)
     error = statistics.stdev([4000, 8000, 18000]) / 3**0.5
     assert float(spread.rstrip("%")) == pytest.approx(100 * error / float(mean), abs=0.5)
+
+
+def test_more_threads_than_the_soft_limit_has_descriptors(box):
+    def lower_limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+
+    server = box.compile("server", "record/server.c", flags=("-O2", "-pthread"))
+    words = HOTLINE, "stat", "-x,", "-I", "10", "-e", "task-clock", "-p"
+    with serving(box, server, 1000, 0) as process, \
+            running(box, *words, process.pid, preexec_fn=lower_limit) as stat:
+        stat.stderr.readline()
+        assert len(os.listdir(f"/proc/{stat.pid}/fd")) > 1000
+        process.communicate("\n")
+        assert any(row[1] != "<not counted>" for row in rows_of(stat.stderr.read())) and stat.wait() == 0
 
 
 def test_intervals_of_a_running_process_add_up(box, faults):

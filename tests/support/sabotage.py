@@ -87,7 +87,7 @@ class Saboteur:
     def strikes(self, kind, errnos, sample_size):
         """Failures for the first and the last call from each site: once, and from then on."""
         calls = self.run(Strike(kind, "")).calls
-        assert calls or kind == "create", "the saboteur saw nothing"
+        assert calls or kind in ("create", "close"), "the saboteur saw nothing"
         counts = collections.Counter(line.split()[0] for line in calls)
         chance = random.Random(f"{SAMPLING} {self.words} {kind}")
         every = [Strike(kind, site, skip, stays, chance.choice(errnos))

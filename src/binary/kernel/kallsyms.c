@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 
 #include "base/file.h"
+#include "base/mishap.h"
 #include "base/vec.h"
 #include "binary/elf/unpack.h"
 #include "binary/lines.h"
@@ -107,7 +108,7 @@ struct hl_error *hl_kallsyms_map(const char *path, struct hl_kallsyms **out)
 	HL_TRY_ALLOC(kallsyms);
 	void *text = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (text == MAP_FAILED)
-		return hl_error_os(errno, "%s", path);
+		return errno == ENOMEM ? hl_mishap_nomem() : hl_error_os(errno, "%s", path);
 	kallsyms->text = (struct hl_bytes){ text, (size_t)status.st_size };
 	kallsyms->core_size = measure_core(kallsyms);
 	*out = HL_TAKE(kallsyms);
