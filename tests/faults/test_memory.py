@@ -8,11 +8,10 @@ import pytest
 from support.environment import is_sanitized
 from support.sabotaged_commands import (REPEATABLE, assert_nothing_is_half_written, assert_ran_out_of_memory,
                                         comparable, words_of)
+from support.tracing import traced
 
 
-@pytest.mark.parametrize("name", REPEATABLE)
-def test_a_result_is_whole_or_absent(sabotage, name):
-    saboteur = sabotage(words_of(name))
+def sweep_allocations(saboteur):
     unharmed = comparable(saboteur.run())
     assert unharmed.status == 0, unharmed.stderr
 
@@ -23,6 +22,17 @@ def test_a_result_is_whole_or_absent(sabotage, name):
             assert_nothing_is_half_written(outcome, unharmed, saboteur.earlier)
 
     saboteur.sweep(saboteur.strikes("alloc", [errno.ENOMEM], 4), judge)
+
+
+@pytest.mark.parametrize("name", REPEATABLE)
+def test_a_result_is_whole_or_absent(sabotage, name):
+    sweep_allocations(sabotage(words_of(name)))
+
+
+def test_tracepoints_are_printed_by_their_formats_or_not_at_all(sabotage, workshop):
+    traced(workshop, "record", "-e", "sched:sched_process_exec", "--call-graph", "none", "-o", "exec.data",
+           "./chain", 0)
+    sweep_allocations(sabotage(["script", "-i", "exec.data", "-F", "comm,event,trace"]))
 
 
 @pytest.mark.skipif(is_sanitized(), reason="the address space is vast under a sanitizer")

@@ -15,6 +15,7 @@ WATCHERS = {
     "record": RECORD,
     "compressed": [*RECORD, "-z"],
     "ptrace": RECORD,
+    "flame": ["--buildid-dir", "out/store", "flame", "-e", "cpu-clock:u", "-o", "out/flame.folded"],
     "stat": ["stat", "-o", "out/counts"],
     "intervals": ["stat", "-I", "10", "--append", "-o", "out/counts"],
 }
@@ -22,13 +23,13 @@ WATCHERS = {
 
 @pytest.fixture(params=WATCHERS)
 def saboteur(request, sabotage, workshop):
-    launcher = []
+    launcher = ["env", "TMPDIR=out/."]
     if request.param == "ptrace":
-        launcher = [workshop / "without_perf_events"]
+        launcher.append(workshop / "without_perf_events")
     return sabotage([*WATCHERS[request.param], *COMMAND], launcher)
 
 
-def check_store(saboteur, outcome):
+def check_store(outcome):
     for path, data in outcome.files.items():
         if path.startswith("out/store/"):
             original, _, kind = path.removeprefix("out/store").rsplit("/", 2)
@@ -54,8 +55,13 @@ def check_recording(saboteur, strike, outcome):
 def check_what_is_left(saboteur, strike, outcome):
     assert ("out/began" in outcome.files) == ("out/ended" in outcome.files), "the command was cut short"
     if "record" in saboteur.words:
-        check_store(saboteur, outcome)
+        check_store(outcome)
         check_recording(saboteur, strike, outcome)
+    elif "flame" in saboteur.words:
+        check_store(outcome)
+        stacks = outcome.files["out/flame.folded"]
+        assert b";main;top;mid;leaf" in stacks or (outcome.status and stacks == EARLIER), "wrong stacks"
+        assert not any("hotline-" in path for path in outcome.files), "the recording is left over"
     else:
         counts = outcome.files["out/counts"]
         assert b"task-clock" in counts or outcome.status, "no counts"

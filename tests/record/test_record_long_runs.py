@@ -17,7 +17,9 @@ def written(said):
 
 @pytest.mark.parametrize("when", ["100ms", "40K"])
 def test_each_switched_file_stands_alone(box, chain, when):
-    files = written(box.hotline("record", "-F", 2000, f"--switch-output={when}", chain, 400).stderr)
+    # With dumps of the usual size, a recorder that is held up for 0.2 s loses a third of the samples.
+    options = "-F", 2000, "--call-graph", "dwarf,2048", f"--switch-output={when}"
+    files = written(box.hotline("record", *options, chain, 400).stderr)
     assert sorted(path.name for path in box.path.glob("perf.data*")) == list(files)
     assert all(re.fullmatch(r"perf\.data\.\d{16}", name) for name in files)
     assert 600 <= sum(files.values()) <= 1100

@@ -63,7 +63,7 @@ def assert_nothing_is_half_written(outcome, unharmed, earlier):
 def assert_ran_out_of_memory(outcome):
     """Some libraries crash, or end the process in their own words. Our own code may do neither."""
     caller = outcome.calls[0].split()[2]  # after the site, and our own malloc()
-    assert "cannot go on" not in outcome.stderr or caller.startswith(("libdw", "libarchive", "libzstd")), \
-        "it crashed"
+    is_fragile = caller.startswith(("libdw", "libarchive", "libzstd", "libtraceevent"))
+    assert "cannot go on" not in outcome.stderr or is_fragile, "it crashed"
     assert outcome.status == 1 or (outcome.status == 127 and caller.startswith("ld-")), "wrong status"
     assert re.search(r"(out of |lib(dw|archive): .*)memory\n$", outcome.stderr), "wrong reason"

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/dynlib.h"
+#include "base/mishap.h"
 #include "base/text.h"
 #include "perfdata/tracing.h"
 #include "view/text/probe_hit.h"
@@ -180,13 +181,16 @@ static bool survives_trial(struct hl_tracepoints *tracepoints, const struct hl_t
 	pid_t child = fork();
 	if (!child) {
 		run_trial(tracepoints, format, as_pairs);
-		_exit(write(ends[1], &sign_of_life, 1) != 1);
+		_exit(hl_mishap() || write(ends[1], &sign_of_life, 1) != 1 ? EXIT_FAILURE : EXIT_SUCCESS);
 	}
 	close(ends[1]);
 	bool survived = TEMP_FAILURE_RETRY(read(ends[0], &sign_of_life, 1)) == 1;
 	close(ends[0]);
-	if (child > 0)
-		waitpid(child, NULL, 0);
+	/* If the copy ran out of memory, the format is not to blame. */
+	int status = 0;
+	if (child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) &&
+	    WEXITSTATUS(status) == EXIT_FAILURE)
+		hl_mishap_report(hl_error_nomem());
 	return survived;
 }
 
