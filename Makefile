@@ -9,7 +9,7 @@ PYTEST_FLAGS ?= -n auto
 PYTHON ?= /usr/bin/python3
 
 .PHONY: all install package test-package test-cross test-release
-.PHONY: demo bench unit-tests test test-faults test-guest fuzz lint format clean
+.PHONY: demo bench unit-tests test test-guest fuzz lint format clean
 .NOTPARALLEL:
 
 all: $(BUILD)/build.ninja
@@ -34,6 +34,7 @@ unit-tests: $(BUILD)/build.ninja
 test: unit-tests
 	HOTLINE_BUILD=$(BUILD) $(PYTHON) -m pytest $(PYTEST_FLAGS)
 
+.PHONY: test-faults
 test-faults: all
 	@scripts/install-packages test
 	HOTLINE_FAULTS=all HOTLINE_BUILD=$(BUILD) $(PYTHON) -m pytest tests/faults --timeout 0 $(PYTEST_FLAGS)
