@@ -9,7 +9,7 @@ PYTEST_FLAGS ?= -n auto
 PYTHON ?= /usr/bin/python3
 
 .PHONY: all install package test-package test-cross test-release
-.PHONY: demo bench unit-tests test test-guest fuzz lint format clean
+.PHONY: demo bench traps unit-tests test test-guest fuzz lint format clean
 .NOTPARALLEL:
 
 all: $(BUILD)/build.ninja
@@ -75,6 +75,13 @@ bench: all
 	@scripts/install-packages bench
 	@scripts/install-extras
 	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH_FLAGS)
+
+# Without the newer perf, the table has one column fewer.
+traps: all
+	@scripts/install-packages test traps
+	@scripts/install-extras
+	-@scripts/fetch-newer-perf $(BUILD)/newer-perf
+	PYTHONPATH=bench $(PYTHON) -m traps --build $(BUILD) $(TRAPS_FLAGS)
 
 lint: unit-tests
 	@scripts/install-packages lint
