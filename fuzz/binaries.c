@@ -21,7 +21,7 @@ struct hl_elf *fuzz_open_elf(struct hl_bytes bytes)
 
 struct hl_images *fuzz_images(struct hl_images_options options)
 {
-	options.symfs = fuzz_path("root");
+	options.symfs = fuzz_path("");
 	options.offline = true;
 	options.notifier = &fuzz_notifier;
 	struct hl_images *images = NULL;

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 
 #include "base/arena.h"
@@ -12,6 +14,7 @@
 enum { PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600, OPEN_FOLDERS = 16 };
 
 static char *scratch;
+static bool is_trial;
 static struct hl_arena strings;
 static volatile size_t sink;
 
@@ -25,7 +28,7 @@ bool fuzz_succeeds(struct hl_error *error)
 {
 	if (!error)
 		return true;
-	FUZZ_CHECK(strlen(error->message) > 0);
+	FUZZ_CHECK(error->code != HL_NOMEM && strlen(error->message) > 0);
 	hl_error_destroy(error);
 	return false;
 }
@@ -99,11 +102,28 @@ static void remove_scratch(void)
 	rmdir(scratch);
 }
 
+/* hotline tries a tracepoint's format in a copy of the process, whose crash is an answer and no fault. */
+static void begin_trial(void)
+{
+	static const int crashes[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT };
+	for (size_t i = 0; i < HL_COUNT_OF(crashes); i++)
+		signal(crashes[i], SIG_DFL);
+	is_trial = true;
+}
+
+void __asan_on_error(void); // NOLINT(bugprone-reserved-identifier)
+void __asan_on_error(void)  // NOLINT(bugprone-reserved-identifier)
+{
+	if (is_trial)
+		_exit(EXIT_FAILURE);
+}
+
 static void set_up(void)
 {
 	scratch = hl_format("%s/hotline-fuzz-XXXXXX", getenv("TMPDIR") ?: "/tmp");
 	FUZZ_CHECK(scratch && mkdtemp(scratch));
 	atexit(remove_scratch);
+	pthread_atfork(NULL, NULL, begin_trial);
 	setenv("HOME", scratch, true);
 	setenv("TMPDIR", scratch, true);
 	unsetenv("DEBUGINFOD_URLS");

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* Aborts unless a promise of the code under test holds. */
 #define FUZZ_CHECK(condition) ((condition) ? (void)0 : fuzz_fail(#condition, __FILE__, __LINE__))
 _Noreturn void fuzz_fail(const char *condition, const char *file, int line);
-/* Destroys the error, if there is one. */
+/* Destroys the error, if there is one. Inputs are small, so running out of memory is a fault. */
 bool fuzz_succeeds(struct hl_error *error);
 
 /* Read all of a result, so that the sanitizer sees whether it is there. `text` may be NULL. */

@@ -28,13 +28,13 @@ void fuzz_one(struct hl_bytes input)
 	HL_OWNED(hl_dwarf) *dwarf = NULL;
 	if (!elf || !fuzz_succeeds(hl_dwarf_open(elf, &dwarf)) || !dwarf)
 		return;
-	hl_dwarf_set_search(dwarf, &(struct hl_dwarf_search){ .symfs = fuzz_path("root"),
+	hl_dwarf_set_search(dwarf, &(struct hl_dwarf_search){ .symfs = fuzz_path(""),
 							      .open_by_build_id = open_shared,
 							      .open_split = open_split,
 							      .context = &files.second });
 	struct fuzz_addresses addresses = fuzz_code_addresses(elf);
 	for (size_t i = 0; i < addresses.count; i++)
 		fuzz_read_frames(hl_dwarf_frames(dwarf, addresses.items[i]));
-	if (hl_dwarf_problem(dwarf))
-		fuzz_read_text(hl_dwarf_problem(dwarf)->message);
+	const struct hl_error *problem = hl_dwarf_problem(dwarf);
+	FUZZ_CHECK(!problem || problem->code == HL_CORRUPT || problem->code == HL_NOT_FOUND);
 }

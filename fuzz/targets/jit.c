@@ -70,7 +70,7 @@ static void question(struct hl_images *images, struct hl_bytes input, int fd)
 void fuzz_one(struct hl_bytes input)
 {
 	const size_t half = input.size / 2;
-	const char *path = fuzz_file("root/code", (struct hl_bytes){ input.data, half });
+	const char *path = fuzz_file("code", (struct hl_bytes){ input.data, half });
 	HL_AUTO_CLOSE int fd = open(path, O_RDWR | O_APPEND | O_CLOEXEC);
 	HL_OWNED(hl_images) *live = fuzz_images((struct hl_images_options){ 0 });
 	question(live, (struct hl_bytes){ input.data, half }, fd);

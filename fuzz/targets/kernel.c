@@ -56,11 +56,11 @@ static void question_images(const struct hl_kallsyms *kallsyms, struct hl_images
 void fuzz_one(struct hl_bytes input)
 {
 	struct fuzz_pair files = fuzz_split(input);
-	const char *kallsyms_path = fuzz_file("root/kallsyms", files.first);
-	const char *elf_path = fuzz_file("root/kcore", files.second);
+	const char *kallsyms_path = fuzz_file("kallsyms", files.first);
+	const char *elf_path = fuzz_file("kcore", files.second);
 	HL_OWNED(hl_kcore) *kcore = NULL;
 	if (fuzz_succeeds(hl_kcore_open(elf_path, &kcore)))
-		fuzz_succeeds(hl_kcore_save(fuzz_path("root"), fuzz_path("saved")));
+		fuzz_succeeds(hl_kcore_save(fuzz_path(""), fuzz_path("saved")));
 
 	/* A copy in a recording or in the store is used as it is, with no look at its order. */
 	HL_OWNED(hl_kallsyms) *mapped = NULL;

@@ -6,7 +6,7 @@
 #include "harness.h"
 
 /* No file of this machine gives names. */
-#define ALONE " --symfs ./root --kallsyms ./root"
+#define ALONE " --symfs ./ --kallsyms ./absent"
 
 static const char *const commands[] = {
 	"report --stdio --header -I -i ./input" ALONE,

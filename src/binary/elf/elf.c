@@ -282,19 +282,22 @@ static bool decompress(uint32_t method, struct hl_cursor packed, void *buffer, s
 	       got == size;
 }
 
-/* Reads a compressed section's own header, and returns the method. */
+/* Reads a compressed section's own header, and returns the method. A size that cannot be believed is 0. */
 static uint32_t read_compression(const struct hl_elf *elf, const struct hl_elf_section_header *header,
 				 struct hl_cursor *packed, uint64_t *size)
 {
+	uint32_t method = ELFCOMPRESS_ZLIB;
 	if (is_gnu_compressed(header)) {
 		const uint8_t *gnu = hl_read_bytes(packed, GNU_HEADER_SIZE);
 		*size = gnu ? hl_load_u64(gnu + strlen("ZLIB"), true) : 0;
-		return ELFCOMPRESS_ZLIB;
+	} else {
+		method = hl_read_u32(packed);
+		hl_read_bytes(packed, elf->info.word_size - sizeof method);
+		*size = hl_read_word(packed, elf->info.word_size);
+		hl_read_word(packed, elf->info.word_size); /* the alignment */
 	}
-	uint32_t method = hl_read_u32(packed);
-	hl_read_bytes(packed, elf->info.word_size - sizeof method);
-	*size = hl_read_word(packed, elf->info.word_size);
-	hl_read_word(packed, elf->info.word_size); /* the alignment */
+	if (*size > HL_MIN(MAX_SECTION_SIZE, hl_most_unpacked(packed->left)))
+		*size = 0;
 	return method;
 }
 
@@ -307,7 +310,7 @@ bool hl_elf_zlib_stream(const struct hl_elf *elf, const struct hl_elf_section_he
 	uint32_t method = read_compression(elf, header, &packed, &out->size);
 	out->offset.v = header->offset.v + header->size - packed.left;
 	out->packed_size = packed.left;
-	return method == ELFCOMPRESS_ZLIB && out->size && out->size <= MAX_SECTION_SIZE;
+	return method == ELFCOMPRESS_ZLIB && out->size;
 }
 
 bool hl_elf_copy(const struct hl_elf *elf, struct hl_file_off offset, void *buffer, size_t size)
@@ -338,7 +341,7 @@ static struct hl_bytes unpack_section(struct hl_elf *elf, struct section *sectio
 	struct hl_cursor packed = read_range(elf, header->offset.v, header->size);
 	uint64_t size;
 	uint32_t method = read_compression(elf, header, &packed, &size);
-	HL_AUTO_FREE void *buffer = size && size <= MAX_SECTION_SIZE ? malloc((size_t)size) : NULL;
+	HL_AUTO_FREE void *buffer = size ? malloc((size_t)size) : NULL;
 	if (!buffer || !decompress(method, packed, buffer, (size_t)size))
 		return (struct hl_bytes){ 0 };
 

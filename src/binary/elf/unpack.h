@@ -4,6 +4,9 @@
 #include "base/cursor.h"
 #include "base/out.h"
 
+/* The most that so many compressed bytes may give. Only a run of equal bytes could come near it. */
+uint64_t hl_most_unpacked(uint64_t packed_size);
+
 /* Whether `bytes` begin as gzip, xz or zstd data does. */
 bool hl_is_packed(struct hl_bytes bytes);
 /* Appends the unpacked data to `out`, which writes to memory. */
