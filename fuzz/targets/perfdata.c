@@ -6,13 +6,13 @@
 #include "harness.h"
 
 /* No file of this machine gives names. */
-#define ALONE " --symfs ./ --kallsyms ./absent"
+#define ALONE " --symfs ./ --kallsyms /dev/null"
 
 static const char *const commands[] = {
 	"report --stdio --header -I -i ./input" ALONE,
 	"report --stdio --no-children --stitch-lbr --sort pid,cpu,cgroup,trace,srcline -i -" ALONE,
 	"report --json --group -i ./folder" ALONE,
-	"report --stdio --branch-history --time 10%-90% -i ./input" ALONE,
+	"report --stdio --branch-history -i ./input" ALONE,
 	"report -D -i ./input" ALONE,
 	"script --show-mmap-events --show-task-events --show-switch-events --show-lost-events -i -" ALONE,
 	"script -F +misc,+srcline,+symoff --no-merge-callchains --deltatime -i ./input" ALONE,
@@ -21,7 +21,7 @@ static const char *const commands[] = {
 	"script -F +uregs,+tod -i ./input" ALONE,
 	"export --format firefox ./input" ALONE,
 	"explain -i ./input" ALONE,
-	"evlist -v -g --trace-fields -i ./input",
+	"evlist -v --trace-fields -i ./input",
 	"inject --unwind --sample-buildids -i ./input -o ./output" ALONE,
 	"inject --build-ids -i - -o -" ALONE,
 };
