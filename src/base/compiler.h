@@ -5,6 +5,8 @@
 
 #define HL_PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 #define HL_MUST_USE __attribute__((warn_unused_result))
+#define HL_ALWAYS_INLINE __attribute__((always_inline)) static inline
+#define HL_NEVER_INLINE __attribute__((noinline))
 #define HL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define HL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

@@ -19,8 +19,7 @@ static inline uint64_t hl_radix_key(const char *item)
 	return *(const uint64_t *)item;
 }
 
-__attribute__((always_inline)) static inline void hl_radix_pass(const char *from, char *to, size_t count,
-								size_t size, unsigned shift)
+HL_ALWAYS_INLINE void hl_radix_pass(const char *from, char *to, size_t count, size_t size, unsigned shift)
 {
 	size_t next[HL_RADIX] = { 0 };
 	for (size_t i = 0; i < count; i++)
@@ -33,8 +32,7 @@ __attribute__((always_inline)) static inline void hl_radix_pass(const char *from
 		memcpy(to + next[(hl_radix_key(item) >> shift) % HL_RADIX]++ * size, item, size);
 }
 
-__attribute__((always_inline)) HL_MUST_USE static inline bool hl_radix_sort(void *items, size_t count,
-									    size_t size)
+HL_MUST_USE HL_ALWAYS_INLINE bool hl_radix_sort(void *items, size_t count, size_t size)
 {
 	char *from = items;
 	uint64_t varying = 0;

@@ -76,9 +76,9 @@ static inline uint64_t hl_record_time(const struct hl_record *record, const stru
 		       : 0;
 }
 
-__attribute__((always_inline)) static inline struct hl_error *
-hl_record_parse_inline(const struct hl_recording *recording, const void *bytes, size_t size,
-		       struct hl_record *out)
+HL_ALWAYS_INLINE struct hl_error *hl_record_parse_inline(const struct hl_recording *recording,
+							 const void *bytes, size_t size,
+							 struct hl_record *out)
 {
 	if (HL_UNLIKELY(size < HL_RECORD_HEADER_SIZE))
 		return hl_error_new(HL_CORRUPT, "a record cannot be %zu bytes long", size);

@@ -294,8 +294,7 @@ static struct hl_error *scan(struct hl_reader *reader)
 }
 
 /* Makes the run's first record the reader's current one. */
-__attribute__((always_inline)) static inline struct hl_error *load_record(struct hl_reader *reader,
-									  const struct run *run)
+HL_ALWAYS_INLINE struct hl_error *load_record(struct hl_reader *reader, const struct run *run)
 {
 	const struct hl_recording *recording = reader->source.recording;
 	if (HL_UNLIKELY(!run->chunk->bytes))
@@ -320,8 +319,8 @@ static void drop_oldest_run(struct hl_reader *reader)
 }
 
 /* `oldest` is what the order now offers. */
-static __attribute__((noinline)) struct hl_error *change_run(struct hl_reader *reader, const void *oldest,
-							     const struct hl_record **out)
+static HL_NEVER_INLINE struct hl_error *change_run(struct hl_reader *reader, const void *oldest,
+						   const struct hl_record **out)
 {
 	for (; !oldest && is_scanning(reader); oldest = hl_order_peek(reader->order))
 		HL_TRY(scan(reader));

@@ -270,8 +270,8 @@ static inline bool is_origin_of(const struct recent_origin *recent, const struct
 	       sample->pid == recent->pid && (sample->cpu == recent->cpu || !(dimensions & HL_BY_CPU));
 }
 
-static __attribute__((noinline)) struct hl_error *
-find_origin(struct hl_profile *profile, const struct hl_hit *hit, struct recent_origin *out)
+static HL_NEVER_INLINE struct hl_error *find_origin(struct hl_profile *profile, const struct hl_hit *hit,
+						    struct recent_origin *out)
 {
 	struct hl_profile_counter *counter = profile->counter;
 	const struct hl_sample *sample = hit->sample;
@@ -311,8 +311,8 @@ static struct known_stack *find_stack(struct hl_profile *profile, const struct h
 }
 
 /* The tally's index plus one, or 0 if memory runs out. */
-static __attribute__((noinline)) uint32_t find_tally(struct hl_profile *profile, const struct hl_hit *hit,
-						     const struct recent_origin *origin)
+static HL_NEVER_INLINE uint32_t find_tally(struct hl_profile *profile, const struct hl_hit *hit,
+					   const struct recent_origin *origin)
 {
 	struct hl_profile_counter *counter = profile->counter;
 	profile->events.items[origin->event_index].has_stacks |= hit->stack.depth > 0;

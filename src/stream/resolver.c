@@ -60,9 +60,9 @@ static inline struct context context_of(const struct hl_resolver *resolver, uint
 	return (struct context){ cpu_mode, hl_resolver_tag(resolver, cpu_mode) };
 }
 
-static __attribute__((noinline)) hl_frame_id resolve_uncached(struct hl_resolver *resolver,
-							      struct context context, uint64_t address,
-							      bool is_return, struct hl_cached_frame *entry)
+static HL_NEVER_INLINE hl_frame_id resolve_uncached(struct hl_resolver *resolver, struct context context,
+						    uint64_t address, bool is_return,
+						    struct hl_cached_frame *entry)
 {
 	/* A call can be the last instruction of its mapping. */
 	uint64_t back = is_return && address;

@@ -233,8 +233,7 @@ static struct hl_error *begin_batch(struct hl_stream *stream, const struct hl_re
 	return NULL;
 }
 
-static __attribute__((noinline)) struct hl_error *take_records(struct hl_stream *stream,
-							       const struct hl_item **out)
+static HL_NEVER_INLINE struct hl_error *take_records(struct hl_stream *stream, const struct hl_item **out)
 {
 	*out = NULL;
 	for (stream->item.record = NULL; !stream->item.record;) {

@@ -106,7 +106,6 @@ static struct hl_error *read_sections(struct hl_elf *elf)
 			.info = raw.sh_info,
 			.flags = raw.sh_flags,
 			.size = raw.sh_size,
-			.entry_size = raw.sh_entsize,
 			.alignment = raw.sh_addralign,
 			.vaddr = { raw.sh_addr },
 			.offset = { raw.sh_offset },

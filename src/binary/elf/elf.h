@@ -24,7 +24,7 @@ struct hl_elf_info {
 struct hl_elf_section_header {
 	const char *name;
 	uint32_t index, type, link, info;
-	uint64_t flags, size, entry_size, alignment;
+	uint64_t flags, size, alignment;
 	struct hl_elf_vaddr vaddr;
 	struct hl_file_off offset;
 };

@@ -82,8 +82,8 @@ struct hl_symtab hl_symtab_of_type(struct hl_elf *elf, uint32_t type)
 	return table;
 }
 
-__attribute__((always_inline)) static inline struct hl_elf_symbol
-decode(const struct hl_symtab *table, const struct hl_elf_info *info, size_t index)
+HL_ALWAYS_INLINE struct hl_elf_symbol decode(const struct hl_symtab *table, const struct hl_elf_info *info,
+					     size_t index)
 {
 	const bool big = info->big_endian;
 	struct hl_elf_symbol symbol = { 0 };
