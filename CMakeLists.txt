@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(hotline VERSION 0.1.0 LANGUAGES C)
+project(hotline VERSION 0.2.0 LANGUAGES C)
 
 option(HOTLINE_WERROR "Treat warnings as errors" OFF)
 option(HOTLINE_TESTS "Offer the unit tests, which need cmocka" OFF)
