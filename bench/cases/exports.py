@@ -93,7 +93,8 @@ def run(bench: Bench) -> None:
     for workload in (recordings.PYTHON_DWARF, recordings.NODE_FP):
         path = recordings.record(bench, workload, recordings.LONG_SECONDS)
         export = [str(bench.hotline), "export", "-i", str(path), "--no-inline", "-o"]
-        ours, theirs = bench.race([*export, "out.folded"], [need("perf"), "script", "--no-inline", "-i", path])
+        ours, theirs = bench.race([*export, "out.folded"],
+                                  [need("perf"), "script", "--no-inline", "-i", path])
         bench.faster(f"{workload.name}: folded stacks", ours, theirs, 20, "perf script")
         ours, theirs = bench.race([*export, "out.json"],
                                   [need("samply"), "import", "--save-only", "-o", "samply.json", path])

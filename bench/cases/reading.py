@@ -42,8 +42,8 @@ def compare_with_samply(bench: Bench, label: str, path: Path, commands: dict[str
     for name, our_time in zip(commands, our_times):
         bench.faster(f"{label} {name} against samply import", our_time, their_time, TIMES_SAMPLY, "samply")
     their_peak = bench.peak_mib(samply)
-    bench.check(f"{label} memory against samply import", f"{peak:.1f} MiB, samply {their_peak:.1f} MiB", "less",
-                peak < their_peak)
+    bench.check(f"{label} memory against samply import", f"{peak:.1f} MiB, samply {their_peak:.1f} MiB",
+                "less", peak < their_peak)
 
 
 def run(bench: Bench) -> None:

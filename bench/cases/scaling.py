@@ -92,7 +92,7 @@ def compare(bench: Bench, label: str, small: Path, large: Path) -> None:
     bench.note(f"{label}: reading the file with cat",
                f"{bench.seconds(['cat', large]) * 1000:.0f} ms for {large.stat().st_size / 2**20:,.0f} MiB")
     for name, words in COMMANDS.items():
-        short, long = (bench.seconds([bench.hotline, *words, "-i", path]) for path in (small, large))
+        short, long = bench.race([bench.hotline, *words, "-i", small], [bench.hotline, *words, "-i", large])
         bench.check(f"{label}: {name} against a tenth",
                     f"{long / short:5.1f}x ({long * 1000:.0f} ms, a tenth {short * 1000:.1f} ms)",
                     f"<= {MOST_TIME_GROWTH}x", long / short <= MOST_TIME_GROWTH)

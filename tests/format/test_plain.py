@@ -78,7 +78,8 @@ def test_each_sample_keeps_its_fields_and_its_function(box, libraries, extra):
     fields = "tid,time,period,ip,sym,symoff" + (",cpu" if extra & CPU else "")
     lines = [line.split() for line in box.hotline("script", "--ns", "-F", fields).stdout.splitlines()]
     assert [[*line[:-2], line[-1]] for line in lines] == [
-        [str(tid), *([f"[{cpu:03}]"] if extra & CPU else []), f"0.{time:09}:", str(period), f"{name}+{offset:#x}"]
+        [str(tid), *([f"[{cpu:03}]"] if extra & CPU else []), f"0.{time:09}:", str(period),
+         f"{name}+{offset:#x}"]
         for tid, cpu, time, period, name, offset in expected]
 
     periods = collections.Counter()
