@@ -93,7 +93,7 @@ def test_commands_have_the_options_that_they_are_given(page):
 SUBJECTS = {
     "annotate": "annotate", "browser": "report top", "counting": "stat list record", "diff": "diff",
     "events": "record", "exports": "export report", "file-format": "record report script inject",
-    "limits": "record probe", "lines": "report symbolize", "names": "report record explain",
+    "limits": "record probe stat", "lines": "report symbolize", "names": "report record explain",
     "probes": "probe record", "ptrace": "record", "recording": "record", "report": "report record",
     "stacks": "record report", "perf-compatibility": None,
 }
