@@ -17,6 +17,7 @@ struct image_names {
 	/* The same for images that turn out to be one binary, as when an ID arrives late or a copy has
 	 * another name. 0 until used. */
 	uint32_t binary;
+	bool is_identified; /* as the image was when `code` was last used */
 	/* By the address of the name as the image gave it, so that each is demangled once. */
 	HL_MAP(const struct hl_function *) inlined;
 	struct hl_known_code code;
@@ -69,6 +70,11 @@ void hl_names_destroy(struct hl_names *names)
 	free(names);
 }
 
+static inline size_t index_of(const struct hl_image *image)
+{
+	return image ? (size_t)hl_image_info(image)->index + 1 : 0;
+}
+
 /* The functions from here to hl_names_function() give NULL or HL_NO_ID if memory runs out. */
 
 static struct image_names *add_image(struct hl_names *names, const struct hl_image *image, size_t index)
@@ -83,7 +89,7 @@ static struct image_names *add_image(struct hl_names *names, const struct hl_ima
 
 static inline struct image_names *names_of_image(struct hl_names *names, const struct hl_image *image)
 {
-	size_t index = image ? (size_t)hl_image_info(image)->index + 1 : 0;
+	size_t index = index_of(image);
 	bool is_known = index < names->by_image.count && names->by_image.items[index].dso;
 	return HL_LIKELY(is_known) ? &names->by_image.items[index] : add_image(names, image, index);
 }
@@ -157,12 +163,22 @@ static const struct hl_function *function_of_symbol(struct hl_names *names, stru
 	return known ? *known : NULL;
 }
 
+/* In a pipe an ID can arrive late, and show that the file used so far was another build. */
+static void follow_identity(struct image_names *known, const struct hl_image *image)
+{
+	if (!image || known->is_identified || !hl_image_info(image)->is_identified)
+		return;
+	known->is_identified = true;
+	hl_known_code_deinit(&known->code);
+}
+
 static const struct hl_function *find_function(struct hl_names *names, hl_frame_id id)
 {
 	struct hl_frame frame = hl_frames_get(names->frames, id);
 	struct image_names *image = names_of_image(names, frame.image);
 	if (!image)
 		return NULL;
+	follow_identity(image, frame.image);
 	struct hl_file_off offset = hl_frame_lookup_offset(&frame);
 	hl_frame_id neighbour = hl_known_code_find(&image->code, offset, frame.cpu_mode);
 	if (neighbour != HL_NO_ID)
@@ -217,12 +233,11 @@ struct hl_error *hl_names_function(struct hl_names *names, hl_frame_id frame, co
 
 static inline hl_frame_id find_neighbour(const struct hl_names *names, const struct hl_frame *frame)
 {
+	size_t index = index_of(frame->image);
 	/* Until an image has its identity, the file that we find may turn out to be the wrong one. */
-	const struct hl_image_info *info = frame->image ? hl_image_info(frame->image) : NULL;
-	if (!info || !info->is_identified || (size_t)info->index + 1 >= names->by_image.count)
+	if (index >= names->by_image.count || !names->by_image.items[index].is_identified)
 		return HL_NO_ID;
-	return hl_known_code_find(&names->by_image.items[info->index + 1].code, frame->offset,
-				  frame->cpu_mode);
+	return hl_known_code_find(&names->by_image.items[index].code, frame->offset, frame->cpu_mode);
 }
 
 static struct hl_error *number_by_function(void *context, struct hl_frames *frames,

@@ -99,6 +99,20 @@ def test_the_tables_id_covers_later_mappings_unless_they_have_their_own(box):
     assert names(box) == ["leaf", "impostor", "leaf"]
 
 
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_late_id_in_a_pipe_ends_the_use_of_another_build(box, is_stored):
+    old, new = build(box, "old"), impostor(box, "new")
+    if is_stored:
+        box.hotline("buildid-cache", "--add", old)
+    leaf = addresses_of(box, old)["leaf"]
+    recording = MadeUp().map(new).hit(BASE + addresses_of(box, new)["impostor"])
+    recording.records += [recording.round()] * 3
+    recording.add(recording.build_id(build_id_of(box, old), new))
+    recording.hit(BASE + max(leaf, addresses_of(box, new)["impostor"]) + 1)
+    (box / "perf.data").write_bytes(recording.pipe(recording.records))
+    assert names(box)[-1] == ("leaf" if is_stored else UNKNOWN)
+
+
 def test_a_bare_id_finds_its_file_in_the_store(box):
     program = build(box, "chain")
     build_id, layout = build_id_of(box, program), Layout(fields=TID | TIME | PERIOD | IP_OFFSET)
