@@ -120,6 +120,23 @@ int hl_descriptor_named(const char *path)
 	return is_numbered && hl_parse_unsigned(hl_base_name(path), 10, &fd) && fd <= INT_MAX ? (int)fd : -1;
 }
 
+const char *hl_input_name(const char *path)
+{
+	return hl_equal(path, "-") ? "standard input" : path;
+}
+
+struct hl_error *hl_open_input(const char *path, int *fd)
+{
+	int ours = hl_equal(path, "-") ? STDIN_FILENO : hl_descriptor_named(path);
+	struct stat status;
+	/* To open a FIFO again would wait for ever if its writer has finished. */
+	if (hl_equal(path, "-") || (ours >= 0 && fstat(ours, &status) == 0 && S_ISFIFO(status.st_mode)))
+		*fd = fcntl(ours, F_DUPFD_CLOEXEC, 0);
+	else
+		*fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	return *fd < 0 ? hl_error_os(errno, "opening %s", hl_input_name(path)) : NULL;
+}
+
 struct hl_error *hl_make_directories(const char *path, mode_t mode)
 {
 	HL_AUTO_FREE char *prefix = strdup(path);

@@ -24,6 +24,12 @@ struct hl_error *hl_close_written(int *fd, const char *name) HL_MUST_USE;
  * block or have effects. `status` may be NULL. */
 struct hl_error *hl_open_regular(const char *path, struct stat *status, int *fd) HL_MUST_USE;
 
+/* Opens whatever the user has named as input, where "-" is standard input. Do that only once: to close a FIFO
+ * ends its writer. */
+struct hl_error *hl_open_input(const char *path, int *fd) HL_MUST_USE;
+/* What messages call it. */
+const char *hl_input_name(const char *path);
+
 /* As pread(), but it gives fewer than `size` bytes only at the end of the file. */
 ssize_t hl_read_up_to(int fd, uint64_t offset, void *buffer, size_t size) HL_MUST_USE;
 /* Appends the rest of `fd` to `contents`. It does not trust the file's size, so it serves /proc. */

@@ -183,10 +183,12 @@ struct hl_error *hl_analysis_read(struct hl_analysis *analysis, const char *path
 		.input = { path },
 		.is_filtered = !hl_filter_passes_all(analysis->filter),
 	};
+	HL_AUTO_CLOSE int fd = -1;
+	HL_TRY(hl_open_input(path, &fd));
 	/* Another tool's profile has no records, so it serves only those who count hits. */
 	HL_OWNED(hl_import) *import = NULL;
 	if (profile)
-		HL_TRY(hl_import_open(path, &options, &import));
+		HL_TRY(hl_import_open(path, fd, &options, &import));
 	if (import)
 		return read_import(&reading, import);
 
@@ -194,7 +196,7 @@ struct hl_error *hl_analysis_read(struct hl_analysis *analysis, const char *path
 	hl_raise_file_limit();
 	HL_OWNED(hl_reader) *reader = NULL;
 	HL_OWNED(hl_stream) *stream = NULL;
-	HL_TRY(hl_reader_open(path, options.notifier, &reader));
+	HL_TRY(hl_reader_open_fd(path, fd, options.notifier, &reader));
 	HL_TRY(hl_stream_create(hl_reader_source(reader), &options, &stream));
 	reading.input = (struct hl_input){ path, hl_stream_recording(stream), stream };
 	return read_stream(&reading);

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 
 #include "base/file.h"
-#include "base/text.h"
 #include "import/formats.h"
 #include "perfdata/magic.h"
 
@@ -26,7 +25,7 @@ static ssize_t peek(int fd, uint8_t start[PEEK_SIZE])
 			size = read(copy[0], start, PEEK_SIZE);
 		close(copy[0]);
 		close(copy[1]);
-		return HL_MAX(size, 0); /* a terminal or a socket cannot be copied */
+		return HL_MAX(size, 0);
 	}
 	return size;
 }
@@ -41,26 +40,20 @@ static bool is_text(struct hl_bytes start)
 	return !memchr(start.data, 0, HL_MIN(start.size, PEEK_SIZE));
 }
 
-/* -1 leaves it to the reader of recordings to say what is wrong. A FIFO is left to it too, unless we have
- * it open anyway, as with a shell's <(COMMAND): to open one and close it again would end its writer. */
-static int open_input(const char *path)
+/* The reader of recordings takes a folder, and says what is wrong with anything else. */
+static bool is_file_or_pipe(int fd)
 {
-	int fd = -1;
-	if (hl_equal(path, "-"))
-		return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-	hl_error_destroy(hl_open_regular(path, NULL, &fd));
-	int descriptor = hl_descriptor_named(path);
-	return fd < 0 && descriptor >= 0 ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0) : fd;
+	struct stat status;
+	return fstat(fd, &status) == 0 && (S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode));
 }
 
-struct hl_error *hl_import_open(const char *path, const struct hl_stream_options *options,
+struct hl_error *hl_import_open(const char *path, int fd, const struct hl_stream_options *options,
 				struct hl_import **out)
 {
 	*out = NULL;
-	HL_AUTO_CLOSE int fd = open_input(path);
-	const char *name = hl_equal(path, "-") ? "standard input" : path;
+	const char *name = hl_input_name(path);
 	uint8_t bytes[PEEK_SIZE];
-	ssize_t size = fd < 0 ? 0 : peek(fd, bytes);
+	ssize_t size = is_file_or_pipe(fd) ? peek(fd, bytes) : 0;
 	if (size < 0)
 		return hl_error_os(errno, "reading %s", name);
 	struct hl_bytes start = { bytes, (size_t)size };
@@ -73,9 +66,10 @@ struct hl_error *hl_import_open(const char *path, const struct hl_stream_options
 	import->input = (struct hl_import_input){ .path = name, .notifier = options->notifier };
 	import->builder.options = *options;
 	HL_TRY(hl_recording_create(&import->builder.recording));
-	int given_fd = fd;
-	fd = -1;
-	HL_TRY(hl_error_wrap(hl_import_input_init(&import->input, given_fd), "%s", name));
+	int own_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	if (own_fd < 0)
+		return hl_error_os(errno, "opening %s", name);
+	HL_TRY(hl_error_wrap(hl_import_input_init(&import->input, own_fd), "%s", name));
 	*out = HL_TAKE(import);
 	return NULL;
 }

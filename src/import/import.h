@@ -12,8 +12,9 @@ struct hl_import_sink {
 };
 
 /* Sets `*out` to NULL, having consumed nothing, if `path` is not for us to read: it may be a recording.
- * `path` may be "-" for standard input, and must outlive the import, as must what `options` points to. */
-struct hl_error *hl_import_open(const char *path, const struct hl_stream_options *options,
+ * `fd` is from hl_open_input(), and stays the caller's. `path` must outlive the import, as must what
+ * `options` points to. */
+struct hl_error *hl_import_open(const char *path, int fd, const struct hl_stream_options *options,
 				struct hl_import **out) HL_MUST_USE;
 void hl_import_destroy(struct hl_import *import);
 HL_DEFINE_OWNED(hl_import)

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "perfdata/features.h"
 #include "perfdata/framing.h"
 #include "perfdata/order.h"
@@ -393,7 +394,8 @@ static struct hl_error *scan_preamble(struct hl_reader *reader)
 	return NULL;
 }
 
-struct hl_error *hl_reader_open(const char *path, const struct hl_notifier *notifier, struct hl_reader **out)
+struct hl_error *hl_reader_open_fd(const char *path, int fd, const struct hl_notifier *notifier,
+				   struct hl_reader **out)
 {
 	HL_OWNED(hl_reader) *reader = calloc(1, sizeof *reader);
 	HL_TRY_ALLOC(reader);
@@ -405,13 +407,20 @@ struct hl_error *hl_reader_open(const char *path, const struct hl_notifier *noti
 	reader->tool_records =
 		(struct hl_tool_records){ .recording = reader->source.recording, .notifier = notifier };
 
-	HL_TRY(hl_layout_open(path, reader->source.recording, &reader->layout));
+	HL_TRY(hl_layout_open(path, fd, reader->source.recording, &reader->layout));
 	hl_vec_foreach (part, &reader->layout.parts)
 		reader->total_size += part->file_size;
 	begin_part(reader);
 	HL_TRY(scan_preamble(reader));
 	*out = HL_TAKE(reader);
 	return NULL;
+}
+
+struct hl_error *hl_reader_open(const char *path, const struct hl_notifier *notifier, struct hl_reader **out)
+{
+	HL_AUTO_CLOSE int fd = -1;
+	HL_TRY(hl_open_input(path, &fd));
+	return hl_reader_open_fd(path, fd, notifier, out);
 }
 
 void hl_reader_destroy(struct hl_reader *reader)

@@ -13,6 +13,9 @@ struct hl_reader;
  * holds all that precedes the first kernel record, so a pipe's events are known too. */
 struct hl_error *hl_reader_open(const char *path, const struct hl_notifier *notifier, struct hl_reader **out)
 	HL_MUST_USE;
+/* The same for a `path` that hl_open_input() has opened already. `fd` stays the caller's. */
+struct hl_error *hl_reader_open_fd(const char *path, int fd, const struct hl_notifier *notifier,
+				   struct hl_reader **out) HL_MUST_USE;
 void hl_reader_destroy(struct hl_reader *reader);
 HL_DEFINE_OWNED(hl_reader)
 

@@ -10,6 +10,7 @@ import pytest
 
 from support.environment import HOTLINE, SHARED, need_extra, need_shared
 from support.exports import folded, parse_folded, record_shares, report_rows, total_of
+from support.made_up import BASE, MadeUp
 
 FOLDED = "main;parse;read 12\nmain;run 30\nmain;std::map<int, int>::at 2 5\n"
 SCRIPT = """\
@@ -54,6 +55,14 @@ def test_process_substitution(box):
     for producer in ("cat perf.data", '"$0" script', '"$0" export --format pprof'):
         text = box.run("bash", "-c", f'"$0" export --format folded <({producer})', HOTLINE).stdout
         assert total_of(parse_folded(text), "second") == total_of(folded(box), "second") > 0
+
+
+def test_a_named_fifo_whose_writer_finishes_at_once(box):
+    (box / "script.txt").write_text(SCRIPT)
+    MadeUp().map("/program").hit(BASE, BASE).write(box)
+    for name in ("script.txt", "perf.data"):
+        line = f'rm -f fifo; mkfifo fifo; cat {name} > fifo & "$0" export --format folded fifo'
+        assert parse_folded(box.run("bash", "-c", line, HOTLINE).stdout) == folded(box, name) != {}
 
 
 def test_script_fields(box):

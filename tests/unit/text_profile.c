@@ -16,14 +16,13 @@ void text_profile_init(struct text_profile *made, const char *text)
 {
 	HL_AUTO_CLOSE int fd = memfd_create("profile", MFD_CLOEXEC);
 	assert_int_equal(hl_write_all(fd, text, strlen(text)), 0);
-	char path[32];
-	snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+	assert_int_equal(lseek(fd, 0, SEEK_SET), 0);
 
 	*made = (struct text_profile){ 0 };
 	assert_ok(hl_images_create(&(struct hl_images_options){ .offline = true }, &made->images));
 	assert_ok(hl_names_create(&made->frames, (struct hl_names_options){ .inlines = true }, &made->names));
 	assert_ok(hl_profile_create(HL_BY_COMM | HL_BY_PID | HL_BY_TID, &made->profile));
-	assert_ok(hl_import_open(path, &(struct hl_stream_options){ made->images, &made->frames },
+	assert_ok(hl_import_open("profile", fd, &(struct hl_stream_options){ made->images, &made->frames },
 				 &made->import));
 	assert_non_null(made->import);
 	hl_profile_begin_input(made->profile, hl_import_recording(made->import));

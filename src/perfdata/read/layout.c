@@ -307,12 +307,11 @@ static struct hl_error *open_file(struct hl_recording *recording, struct hl_layo
 	return add_streams(recording, layout, folder);
 }
 
-struct hl_error *hl_layout_open(const char *path, struct hl_recording *recording, struct hl_layout *layout)
+struct hl_error *hl_layout_open(const char *path, int input, struct hl_recording *recording,
+				struct hl_layout *layout)
 {
-	bool is_standard_input = hl_equal(path, "-");
-	const char *name = is_standard_input ? "standard input" : path;
-	HL_AUTO_CLOSE int fd = is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-						 : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	const char *name = hl_input_name(path);
+	HL_AUTO_CLOSE int fd = fcntl(input, F_DUPFD_CLOEXEC, 0);
 	struct stat status;
 	if (fd < 0 || fstat(fd, &status) != 0)
 		return hl_error_os(errno, "opening %s", name);

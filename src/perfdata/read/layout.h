@@ -21,9 +21,10 @@ struct hl_layout {
 	uint64_t damage_position;
 };
 
-/* Fills the recording's byte order, its events and, but for the build-ID table, its features. */
-struct hl_error *hl_layout_open(const char *path, struct hl_recording *recording, struct hl_layout *layout)
-	HL_MUST_USE;
+/* Fills the recording's byte order, its events and, but for the build-ID table, its features. `input` is
+ * `path` as hl_open_input() opened it, and stays the caller's. */
+struct hl_error *hl_layout_open(const char *path, int input, struct hl_recording *recording,
+				struct hl_layout *layout) HL_MUST_USE;
 void hl_layout_deinit(struct hl_layout *layout);
 
 /* The error for a file that starts with these bytes and not as a recording does. It says what the file is. */
