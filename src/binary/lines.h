@@ -4,6 +4,22 @@
 #include <ctype.h>
 
 #include "base/cursor.h"
+#include "base/text.h"
+
+/* Undoes what an editor may have done: a byte order mark becomes blanks, and lines that end in CR alone end
+ * in LF. Where any line ends in LF, a CR may be part of a name, and stays. */
+static inline void hl_normalize_lines(char *text, size_t size)
+{
+	if (!size)
+		return;
+	char start[sizeof(uint32_t) + 1] = "";
+	memcpy(start, text, HL_MIN(size, sizeof start - 1));
+	memset(text, ' ', hl_byte_order_mark_size(start));
+	if (memchr(text, '\n', size))
+		return;
+	for (char *at = text; (at = memchr(at, '\r', size - (size_t)(at - text)));)
+		*at = '\n';
+}
 
 static inline bool hl_is_blank(uint8_t c)
 {

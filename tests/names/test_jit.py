@@ -23,6 +23,7 @@ def write_map(box, text):
 
 
 @pytest.mark.parametrize("form", [str, lambda text: text.replace("\n", "\r\n"), str.rstrip,
+                                  lambda text: text.replace("\n", "\r"), lambda text: "\ufeff" + text,
                                   lambda text: "START SIZE name\n\n" + text.replace("\n", "\n\n")])
 def test_perf_map(box, form):
     options = write_map(box, form(f"{BASE:x} 10 void Class::method(int, int)\n{BASE + 32:#x} 0x10 second\n"))

@@ -37,7 +37,9 @@ def kernel(build_id=None, text=BOOTED):
     lambda text: ("address type name\n\n" + text.replace("\n", "\n\n").rstrip()).encode(),
     lambda text: "".join(sorted(text.splitlines(True), key=lambda line: line[:16], reverse=True)).encode(),
     lambda text: gzip.compress(text.encode()),
-], ids=["plain", "crlf", "header", "unsorted", "gzip"])
+    lambda text: text.replace("\n", "\r").encode(),
+    lambda text: text.partition("\n")[2].encode("utf-8-sig"),
+], ids=["plain", "crlf", "header", "unsorted", "gzip", "cr", "marked"])
 def test_kallsyms_from_another_boot(box, form):
     (box / "kallsyms").write_bytes(form(KALLSYMS))
     kernel().hit(*(BOOTED + at for at in (0x100, 0x1ff, 0x200, 0x300, 0x1000)), mode=KERNEL_MODE).write(box)

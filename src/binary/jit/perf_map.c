@@ -67,6 +67,7 @@ static struct hl_error *read_new_lines(struct hl_image *image, struct perf_map *
 	ssize_t got = hl_read_up_to(map->fd, map->size_parsed, text, size);
 	if (got < 0)
 		return hl_error_os(errno, "reading");
+	hl_normalize_lines(text, (size_t)got);
 
 	/* A live runtime may be in the middle of its last line. Otherwise that line counts, but is read again
 	 * if the file grows. */

@@ -170,6 +170,7 @@ struct hl_error *hl_kallsyms_read(const char *path, struct hl_kallsyms **out)
 	kallsyms->text = (struct hl_bytes){ (const uint8_t *)kallsyms->memory.data, kallsyms->memory.size };
 	if (hl_is_packed(kallsyms->text))
 		HL_TRY(hl_error_wrap(convert(kallsyms, hl_unpack), "%s", path));
+	hl_normalize_lines(kallsyms->memory.data, kallsyms->memory.size);
 	if (!is_in_order(lines_between(kallsyms, 0, kallsyms->text.size)))
 		HL_TRY(convert(kallsyms, put_in_order));
 	kallsyms->core_size = measure_core(kallsyms);
