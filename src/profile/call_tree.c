@@ -338,8 +338,9 @@ void hl_call_write(const struct hl_table *table, const struct hl_place *place, s
 	enum hl_call_identity calls = table->options.calls;
 	if (!function->is_named) {
 		bool is_exact = calls == HL_CALLS_BY_ADDRESS || !function->symbol.size;
-		hl_out_str(out, "0x");
-		hl_out_hex(out, is_exact ? offset_of(table, place) : function->symbol.start.v, 0);
+		uint64_t address = is_exact ? offset_of(table, place) : function->symbol.start.v;
+		hl_out_str(out, address ? "0x" : ""); /* as perf writes a null frame */
+		hl_out_hex(out, address, 0);
 		return;
 	}
 	hl_out_text(out, function->name);

@@ -90,7 +90,10 @@ void hl_trust_describe(const struct hl_trust *trust, struct hl_out *out)
 {
 	const struct remark remarks[] = { { trust->unverified, "unverified" },
 					  { trust->ambiguous, "ambiguous" } };
-	print_share(out, trust->named, trust->samples, "of samples named");
+	if (trust->samples)
+		print_share(out, trust->named, trust->samples, "of samples named");
+	else
+		hl_out_str(out, "no samples");
 	print_remarks(out, remarks, HL_COUNT_OF(remarks), trust->samples);
 	describe_stacks(trust, out);
 	hl_out_printf(out, "%" PRIu64 " sample%s lost", trust->lost, trust->lost == 1 ? "" : "s");

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from support.made_up import MadeUp
+
 
 @pytest.fixture(scope="module")
 def recorded(module_box):
@@ -33,3 +35,8 @@ def test_a_filter_that_keeps_nothing_is_named_as_the_cause(recorded, words, stat
 def test_asking_for_a_mere_caller_by_its_symbol_leads_to_the_right_option(recorded):
     assert "-p NAME -x" in recorded.hotline("report", "-i", "dwarf", "-S", "_start").stderr
     assert "filters" not in recorded.hotline("report", "-i", "dwarf", "-S", "leaf").stderr
+
+
+def test_no_share_is_given_of_no_samples(box):
+    MadeUp().write(box)
+    assert box.hotline("report").stdout.splitlines()[0] == "# Trust: no samples, no stacks, 0 samples lost"

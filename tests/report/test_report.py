@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.environment import PROGRAMS, need_root
+from support.perf_bytes import CALLCHAIN, USER, USUAL, Layout
 
 
 @pytest.fixture(scope="module")
@@ -139,3 +140,12 @@ def test_rows_by_cgroup(forks):
 def test_the_header_comes_before_the_table(forks):
     text = report(forks, "--header")
     assert text.index("# hostname") < text.index("# Trust") < text.index("[.] leaf")
+
+
+def test_a_null_frame_is_written_as_perf_writes_it(box):
+    layout = Layout(fields=USUAL | CALLCHAIN)
+    sample = layout.sample(1, 0x1000, layout.words(3, USER, 0x1000, 0))
+    (box / "perf.data").write_bytes(layout.file([layout.comm("made-up"), sample]))
+    for tool in (box.perf, box.hotline):
+        result = tool("report", "--stdio", "--no-children", "-g", "folded,caller")
+        assert "100.00% 0;0x1000\n" in result.stdout
