@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "binary/elf/relocatable.h"
+#include "binary/kernel/modules.h"
 #include "binary/object.h"
 
 static const struct hl_image_ops opaque_ops;
@@ -65,11 +66,8 @@ static const char *module_short_name(struct hl_image *image, const char *path)
 	const char *name = hl_base_name(path);
 	if (name[0] == '[')
 		return name;
-	const char *end = strstr(name, ".ko") ?: strchr(name, '\0');
-	char *short_name = hl_image_printf(image, "[%.*s]", (int)(end - name), name);
-	for (char *dash = short_name; dash && (dash = strchr(dash, '-'));)
-		*dash = '_';
-	return short_name;
+	name = hl_module_name(&image->arena, name);
+	return name ? hl_image_printf(image, "[%s]", name) : NULL;
 }
 
 static bool name_image(struct hl_image *image)

@@ -200,10 +200,7 @@ static struct hl_error *assume_kernel(struct hl_machine *machine)
 {
 	if (machine->recording->hotline_version)
 		return NULL;
-	uint64_t fields = 0;
-	hl_vec_foreach (event, &machine->recording->events)
-		fields |= (*event)->attr.sample_type;
-	if (!(fields & (HL_SAMPLE_BUILD_ID_OFFSET | HL_SAMPLE_CALLCHAIN_BUILD_ID_OFFSET)))
+	if (!(hl_recording_sample_fields(machine->recording) & HL_SAMPLE_OFFSET_FIELDS))
 		return NULL;
 	struct hl_mmap_record everywhere = { .path = HL_KERNEL_NAME, .cpu_mode = PERF_RECORD_MISC_KERNEL };
 	struct hl_mapping mapping;

@@ -60,15 +60,6 @@ bool hl_filter_passes_all(const struct hl_filter *filter)
 	return filter->is_empty;
 }
 
-static bool any_event_has(const struct hl_recording *recording, uint64_t field)
-{
-	hl_vec_foreach (event, &recording->events) {
-		if ((*event)->attr.sample_type & field)
-			return true;
-	}
-	return false;
-}
-
 static struct hl_error *slice_recording(struct hl_filter *filter, const struct hl_recording *recording)
 {
 	struct hl_bytes feature = recording->features[HL_FEATURE_SAMPLE_TIME];
@@ -86,7 +77,8 @@ static struct hl_error *slice_recording(struct hl_filter *filter, const struct h
 struct hl_error *hl_filter_begin_input(struct hl_filter *filter, const struct hl_recording *recording)
 {
 	hl_map_deinit(&filter->by_comm);
-	if (filter->spec.cpus && recording->events.count && !any_event_has(recording, PERF_SAMPLE_CPU))
+	if (filter->spec.cpus && recording->events.count &&
+	    !(hl_recording_sample_fields(recording) & PERF_SAMPLE_CPU))
 		return hl_error_new(HL_UNSUPPORTED,
 				    "--cpu: these samples do not say their CPU; record with --sample-cpu");
 	return has_slices(&filter->spec) ? hl_error_wrap(slice_recording(filter, recording), "--time") : NULL;

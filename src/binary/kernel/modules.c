@@ -8,7 +8,9 @@
 
 const char *hl_module_name(struct hl_arena *arena, const char *path)
 {
-	char *name = hl_arena_copy(arena, hl_base_name(path), strcspn(hl_base_name(path), "."));
+	const char *file = hl_base_name(path);
+	const char *end = strstr(file, ".ko") ?: strchrnul(file, '.');
+	char *name = hl_arena_copy(arena, file, (size_t)(end - file));
 	for (char *dash = name; dash && (dash = strchr(dash, '-'));)
 		*dash = '_';
 	return name;
