@@ -148,6 +148,12 @@ void *aligned_alloc(size_t alignment, size_t size)
 	return strikes("alloc") ? NULL : __libc_memalign(alignment, size);
 }
 
+int posix_memalign(void **block, size_t alignment, size_t size)
+{
+	*block = strikes("alloc") ? NULL : __libc_memalign(alignment, size);
+	return *block ? 0 : ENOMEM;
+}
+
 /* Not standard error, which must carry the complaint, nor one of the kernel's own files. */
 static bool is_on_disk(int fd)
 {

@@ -1,6 +1,7 @@
 /* The program's malloc() passes each request on to the usual one, and reports a refusal as a mishap. That
  * also covers the libraries, whose calls the dynamic linker sends here. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -70,6 +71,13 @@ EXPORTED void *realloc(void *ptr, size_t size)
 EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
 	return watched(USUAL(aligned_alloc)(alignment, size), size);
+}
+
+EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size)
+{
+	int os_error = USUAL(posix_memalign)(memptr, alignment, size);
+	watched(NULL, os_error == ENOMEM);
+	return os_error;
 }
 
 #endif
