@@ -43,9 +43,7 @@ struct hl_elf *hl_find_debug_file_by_id(struct hl_image *image, const struct hl_
 struct hl_elf *hl_find_split_dwarf(struct hl_image *image, const char *name);
 struct hl_build_id hl_split_dwarf_key(const struct hl_image *image, const char *name);
 
-/* Whether the recording names this host, or none. */
-bool hl_recorded_on_this_host(const struct hl_image_spec *spec);
-/* Whether it names this host and this release of the kernel. */
+/* Whether the recording names this host, or none, and this release of the kernel. */
 bool hl_recorded_on_this_kernel(const struct hl_image_spec *spec);
 /* What to note about a file that could not be opened. */
 const char *hl_describe_refusal(const struct hl_error *error);

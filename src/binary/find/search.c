@@ -21,7 +21,8 @@ static const char *const verdict_texts[] = {
 	[NEWER] = "modified after the recording",
 };
 
-bool hl_recorded_on_this_host(const struct hl_image_spec *spec)
+/* A recording that names no host counts too. */
+static bool recorded_on_this_host(const struct hl_image_spec *spec)
 {
 	struct utsname host;
 	return !spec->hostname || (uname(&host) == 0 && hl_equal(spec->hostname, host.nodename));
@@ -30,7 +31,7 @@ bool hl_recorded_on_this_host(const struct hl_image_spec *spec)
 bool hl_recorded_on_this_kernel(const struct hl_image_spec *spec)
 {
 	struct utsname host;
-	return spec->os_release && !spec->is_guest && hl_recorded_on_this_host(spec) && uname(&host) == 0 &&
+	return spec->os_release && !spec->is_guest && recorded_on_this_host(spec) && uname(&host) == 0 &&
 	       hl_equal(spec->os_release, host.release);
 }
 
@@ -49,7 +50,7 @@ static enum verdict judge_by_inode(const struct hl_image *image, int fd)
 {
 	const struct hl_image_spec *spec = &image->spec;
 	struct stat status;
-	if (image->images->options.symfs || !hl_recorded_on_this_host(spec) || fstat(fd, &status) < 0)
+	if (image->images->options.symfs || !recorded_on_this_host(spec) || fstat(fd, &status) < 0)
 		return UNKNOWN;
 	if (spec->inode && (uint32_t)spec->inode != (uint32_t)status.st_ino)
 		return OTHER_FILE;
@@ -236,7 +237,7 @@ void hl_search_kept_binary(struct hl_search *search, const char *original)
 	else if (own)
 		try_file(search, own, false);
 
-	bool is_here = image->images->options.symfs || hl_recorded_on_this_host(&image->spec);
+	bool is_here = image->images->options.symfs || recorded_on_this_host(&image->spec);
 	if (search->found && is_here &&
 	    !(is_own && is_plain_copy(hl_elf_info(search->found)->path, original)))
 		prefer_twin(search, original, true);
