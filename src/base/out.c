@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/mishap.h"
 
-enum { FD_BUFFER_SIZE = 128 << 10, FIRST_MEMORY_SIZE = 128, MOST_DIGITS = 20 };
+enum { FD_BUFFER_SIZE = 128 << 10, FIRST_MEMORY_SIZE = 128 };
 
 static void drain(struct hl_out *out)
 {
@@ -62,87 +62,105 @@ const char *hl_out_string(struct hl_out *out)
 	return out->data;
 }
 
-/* Pads a field, and returns where the number's `length` characters go, or NULL. SPILL bytes from there may
- * be written: for numbers this short, stores of a fixed size cost far less than exact ones. */
-static inline char *claim_field(struct hl_out *out, int length, int width, char fill)
+/* Numbers are made eight digits at a time, one in each byte of a word, with the last digit in the lowest. */
+#define EACH_BYTE(value) (UINT64_MAX / 0xff * (value))
+enum { GROUP_DIGITS = 8, DECIMAL_GROUP = 100000000 };
+
+/* Halves the number three times over. The factors divide by 100 and by 10. */
+static inline uint64_t decimal_digits(uint32_t value)
+{
+	uint64_t parts = (uint64_t)(value / 10000) << 32 | value % 10000;
+	parts += (parts * 10486 >> 20 & 0x7f0000007fu) * (0x10000 - 100);
+	return parts + (parts * 103 >> 10 & 0xf000f000f000fu) * (0x100 - 10);
+}
+
+static inline uint64_t hex_digits(uint32_t value)
+{
+	uint64_t parts = value;
+	parts = (parts | parts << 16) & 0x0000ffff0000ffffu;
+	parts = (parts | parts << 8) & 0x00ff00ff00ff00ffu;
+	return (parts | parts << 4) & EACH_BYTE(0x0f);
+}
+
+static inline void store_digits(char *at, uint64_t digits, bool is_hex)
+{
+	uint64_t letters = is_hex ? (digits + EACH_BYTE(6)) >> 4 & EACH_BYTE(1) : 0;
+	uint64_t text = htobe64(digits + EACH_BYTE('0') + letters * ('a' - '0' - 10));
+	memcpy(at, &text, sizeof text);
+}
+
+struct field {
+	int width;
+	char fill;
+	bool is_hex, is_negative;
+};
+
+/* `groups` has the highest first. This writes past the field's end: for numbers so short, stores of a fixed
+ * size cost far less than exact ones. */
+HL_ALWAYS_INLINE void put_groups(struct hl_out *out, const uint64_t *groups, int count, struct field field)
 {
 	enum { SPILL = 16 };
-	int size = HL_MAX(length, abs(width));
-	char *start = hl_out_claim(out, (size_t)size + SPILL);
-	if (HL_UNLIKELY(!start))
-		return NULL;
-	out->size -= SPILL;
-	memset(start, fill, SPILL);
-	if (HL_UNLIKELY(size > SPILL))
-		memset(start, fill, (size_t)size);
-	return width < 0 ? start : start + size - length;
-}
-
-static inline int count_decimal_digits(uint64_t value)
-{
-	int count = 1;
-	for (uint64_t next = 10; count < MOST_DIGITS && value >= next; next *= 10)
-		count++;
-	return count;
-}
-
-static inline void put_decimal(struct hl_out *out, uint64_t value, int width, char fill, bool is_negative)
-{
-	static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233"
-				    "34353637383940414243444546474849505152535455565758596061626364656667"
-				    "6869707172737475767778798081828384858687888990919293949596979899";
-	int length = is_negative + count_decimal_digits(value);
-	char *start = claim_field(out, length, width, fill);
-	if (!start)
+	int zeros = __builtin_clzll(groups[0] | 1) / 8;
+	int length = field.is_negative + count * GROUP_DIGITS - zeros;
+	int size = HL_MAX(length, field.width);
+	char *at = hl_out_claim(out, (size_t)size + SPILL);
+	if (HL_UNLIKELY(!at))
 		return;
-	char *at = start + length;
-	for (; value >= 100; value /= 100)
-		memcpy(at -= 2, &pairs[value % 100 * 2], 2);
-	at[-1] = pairs[value * 2 + 1];
-	if (value >= 10)
-		at[-2] = pairs[value * 2];
-	if (is_negative)
-		*start = '-';
+	out->size -= SPILL;
+	memset(at, field.fill, SPILL);
+	if (HL_UNLIKELY(size - length > SPILL))
+		memset(at, field.fill, (size_t)size);
+	at += size - length;
+	if (field.is_negative)
+		*at++ = '-';
+	store_digits(at, groups[0] << 8 * zeros, field.is_hex);
+	for (int i = 1; i < count; i++)
+		store_digits(at + i * GROUP_DIGITS - zeros, groups[i], field.is_hex);
+	if (HL_UNLIKELY(field.width < 0))
+		hl_out_repeat(out, ' ', -field.width - length);
+}
+
+static HL_NEVER_INLINE void put_long_decimal(struct hl_out *out, uint64_t value, struct field field)
+{
+	uint64_t groups[3];
+	size_t first = HL_COUNT_OF(groups);
+	for (; value; value /= DECIMAL_GROUP)
+		groups[--first] = decimal_digits((uint32_t)(value % DECIMAL_GROUP));
+	put_groups(out, groups + first, (int)(HL_COUNT_OF(groups) - first), field);
+}
+
+HL_ALWAYS_INLINE void put_decimal(struct hl_out *out, uint64_t value, struct field field)
+{
+	if (value < DECIMAL_GROUP)
+		put_groups(out, (uint64_t[]){ decimal_digits((uint32_t)value) }, 1, field);
+	else
+		put_long_decimal(out, value, field);
 }
 
 void hl_out_unsigned(struct hl_out *out, uint64_t value, int width)
 {
-	put_decimal(out, value, width, ' ', false);
+	put_decimal(out, value, (struct field){ width, ' ' });
 }
 
 void hl_out_zero_padded(struct hl_out *out, uint64_t value, int digits)
 {
-	put_decimal(out, value, digits, '0', false);
+	put_decimal(out, value, (struct field){ digits, '0' });
 }
 
 void hl_out_signed(struct hl_out *out, int64_t value, int width)
 {
-	put_decimal(out, value < 0 ? -(uint64_t)value : (uint64_t)value, width, ' ', value < 0);
-}
-
-/* Eight digits at once: each goes to a byte of its own, and those above 9 move on to the letters. */
-static inline void put_hex_word(char *at, uint32_t value)
-{
-	const uint64_t ones = UINT64_MAX / 0xff;
-	uint64_t digits = value;
-	digits = (digits | digits << 16) & 0x0000ffff0000ffffu;
-	digits = (digits | digits << 8) & 0x00ff00ff00ff00ffu;
-	digits = (digits | digits << 4) & 0x0f * ones;
-	uint64_t letters = (digits + 6 * ones) >> 4 & ones;
-	uint64_t text = htobe64(digits + '0' * ones + letters * ('a' - '0' - 10));
-	memcpy(at, &text, sizeof text);
+	put_decimal(out, value < 0 ? -(uint64_t)value : (uint64_t)value,
+		    (struct field){ width, ' ', .is_negative = value < 0 });
 }
 
 void hl_out_hex(struct hl_out *out, uint64_t value, int width)
 {
-	int zeros = __builtin_clzll(value | 1) / 4, length = 16 - zeros;
-	char *at = claim_field(out, length, HL_MAX(width, 0), ' ');
-	if (!at)
-		return;
-	value <<= 4 * zeros;
-	put_hex_word(at, (uint32_t)(value >> 32));
-	put_hex_word(at + 8, (uint32_t)value);
-	hl_out_repeat(out, ' ', -width - length);
+	const struct field field = { width, ' ', .is_hex = true };
+	uint64_t low = hex_digits((uint32_t)value);
+	if (value >> 32)
+		put_groups(out, (uint64_t[]){ hex_digits((uint32_t)(value >> 32)), low }, 2, field);
+	else
+		put_groups(out, &low, 1, field);
 }
 
 void hl_out_vprintf(struct hl_out *out, const char *format, va_list arguments)

@@ -69,7 +69,7 @@ static void numbers_print_as_printf_does(void **state)
 {
 	uint64_t seed = 1;
 	for (unsigned round = 0; round < 5000; round++) {
-		const uint64_t edges[] = { 0, 9, 10, 99, 100, UINT64_MAX, (uint64_t)INT64_MIN };
+		const uint64_t edges[] = { 0, 9, 9999, 99999999, 100000000, UINT64_MAX, (uint64_t)INT64_MIN };
 		uint64_t value = round % 8 < HL_COUNT_OF(edges) && round < 1000
 					 ? edges[round % 8]
 					 : next_random(&seed) >> round % 64;
