@@ -53,6 +53,20 @@ static inline void hl_out_bytes(struct hl_out *out, const void *data, size_t siz
 		memcpy(at, data, size);
 }
 
+/* Appends what `text` has in memory, and passes on its failure. A short one takes no call. */
+static inline void hl_out_append(struct hl_out *out, const struct hl_out *text)
+{
+	enum { SHORT_SIZE = 32 };
+	if (HL_LIKELY(text->size <= SHORT_SIZE && text->capacity >= SHORT_SIZE && !text->os_error &&
+		      out->capacity - out->size > SHORT_SIZE)) {
+		memcpy(out->data + out->size, text->data, SHORT_SIZE);
+		out->size += text->size;
+		return;
+	}
+	out->os_error = out->os_error ?: text->os_error;
+	hl_out_bytes(out, text->data, text->size);
+}
+
 static inline void hl_out_char(struct hl_out *out, char c)
 {
 	hl_out_bytes(out, &c, 1);

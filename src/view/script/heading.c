@@ -8,6 +8,7 @@ enum { COMM_WIDTH = 16, ID_WIDTH = 5, SECONDS_WIDTH = 5 };
 void hl_heading_writer_deinit(struct hl_heading_writer *writer)
 {
 	hl_out_deinit(&writer->thread_text);
+	hl_out_deinit(&writer->second_text);
 }
 
 static void write_ids(const struct hl_heading *heading, unsigned fields, struct hl_out *out)
@@ -39,7 +40,7 @@ static void write_thread(struct hl_heading_writer *writer, const struct hl_headi
 		if (fields & (HL_FIELD_PID | HL_FIELD_TID))
 			write_ids(heading, fields, text);
 	}
-	hl_out_bytes(out, text->data, text->size);
+	hl_out_append(out, text);
 }
 
 static void write_cpu(uint32_t cpu, struct hl_out *out)
@@ -79,13 +80,13 @@ static void write_misc(const struct hl_heading *heading, struct hl_out *out)
 	hl_out_printf(out, "%s%-*s", mode, 6 - (int)strlen(mode), misc_remark(heading));
 }
 
-static void write_fraction(const struct hl_heading_writer *writer, uint64_t time, struct hl_out *out)
+static inline void write_fraction(const struct hl_heading_writer *writer, uint32_t nanoseconds,
+				  struct hl_out *out)
 {
-	hl_out_char(out, '.');
 	if (writer->options->nanoseconds)
-		hl_out_zero_padded(out, time % HL_NS_PER_SECOND, 9);
+		hl_out_zero_padded(out, nanoseconds, 9);
 	else
-		hl_out_zero_padded(out, time % HL_NS_PER_SECOND / HL_NS_PER_US, 6);
+		hl_out_zero_padded(out, nanoseconds / HL_NS_PER_US, 6);
 }
 
 static void write_time_of_day(const struct hl_heading_writer *writer, uint64_t time, struct hl_out *out)
@@ -95,9 +96,9 @@ static void write_time_of_day(const struct hl_heading_writer *writer, uint64_t t
 	time_t seconds = (time_t)(wall / HL_NS_PER_SECOND);
 	struct tm parts;
 	char text[64];
-	if (time && localtime_r(&seconds, &parts) && strftime(text, sizeof text, "%F %T", &parts)) {
+	if (time && localtime_r(&seconds, &parts) && strftime(text, sizeof text, "%F %T.", &parts)) {
 		hl_out_str(out, text);
-		write_fraction(writer, wall, out);
+		write_fraction(writer, (uint32_t)(wall % HL_NS_PER_SECOND), out);
 	} else {
 		hl_out_printf(out, "%*s", writer->options->nanoseconds ? 29 : 26, "N/A");
 	}
@@ -113,8 +114,15 @@ static void write_time(struct hl_heading_writer *writer, uint64_t time, struct h
 							       : 0;
 	writer->previous_time = time;
 	time -= HL_MIN(origin, time);
-	hl_out_unsigned(out, time / HL_NS_PER_SECOND, SECONDS_WIDTH);
-	write_fraction(writer, time, out);
+	struct hl_out *text = &writer->second_text;
+	if (HL_UNLIKELY(time < writer->second || time - writer->second >= HL_NS_PER_SECOND || !text->size)) {
+		writer->second = time - time % HL_NS_PER_SECOND;
+		text->size = 0;
+		hl_out_unsigned(text, time / HL_NS_PER_SECOND, SECONDS_WIDTH);
+		hl_out_char(text, '.');
+	}
+	hl_out_append(out, text);
+	write_fraction(writer, (uint32_t)(time - writer->second), out);
 	hl_out_str(out, ": ");
 }
 

@@ -17,6 +17,8 @@ struct hl_heading_writer {
 	const struct hl_recording *recording;
 
 	uint64_t first_time, previous_time;
+	uint64_t second; /* the latest that was shown, in nanoseconds */
+	struct hl_out second_text;
 
 	/* The start of the latest line, which the next one most likely shares, and what it was made from. */
 	struct hl_out thread_text;

@@ -245,7 +245,7 @@ static void write_period(struct hl_script *script, uint64_t period)
 		hl_out_unsigned(text, period, PERIOD_WIDTH);
 		hl_out_char(text, ' ');
 	}
-	hl_out_bytes(script->out, text->data, text->size);
+	hl_out_append(script->out, text);
 }
 
 struct hl_error *hl_script_write_hit(struct hl_script *script, const struct hl_hit *hit)
@@ -263,7 +263,7 @@ struct hl_error *hl_script_write_hit(struct hl_script *script, const struct hl_h
 	if (fields & HL_FIELD_PERIOD)
 		write_period(script, hit->period);
 	if (fields & HL_FIELD_EVENT)
-		hl_out_bytes(script->out, layout->label.data, layout->label.size);
+		hl_out_append(script->out, &layout->label);
 	HL_TRY(write_before_location(script, fields, sample));
 	if (fields & HL_FIELD_IP)
 		HL_TRY(write_location(script, layout, hit));
