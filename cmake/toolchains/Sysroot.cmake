@@ -18,5 +18,6 @@ macro(use_clang_and_qemu qemu)
   set(CMAKE_C_COMPILER_TARGET ${triplet})
   set(CMAKE_EXE_LINKER_FLAGS_INIT -fuse-ld=lld)
   set(CMAKE_SHARED_LINKER_FLAGS_INIT -fuse-ld=lld)
-  set(CMAKE_CROSSCOMPILING_EMULATOR ${qemu} -L ${CMAKE_SYSROOT} CACHE STRING "")
+  # -L does not redirect statx(), with which a 32-bit loader checks its folders.
+  set(CMAKE_CROSSCOMPILING_EMULATOR ${qemu} -L ${CMAKE_SYSROOT} -E LD_LIBRARY_PATH=${library_path} CACHE STRING "")
 endmacro()
