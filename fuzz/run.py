@@ -11,17 +11,15 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-SOURCES = Path(__file__).resolve().parents[1] / "src"
 OPTIONS = ["-timeout=25", "-rss_limit_mb=2048", "-malloc_limit_mb=512", "-close_fd_mask=2"]
 SHORT_PASS = ["-seed=1", "-runs=1500"]
-# Seeds alone reach more than this share of each parser, so less means that a target no longer gets there.
-LEAST_COVERAGE = 0.35
+LEAST_COVERAGE = 0.5  # of a parser's functions
 
 # What each target is for, under src/. Coverage is counted in these files alone.
 PARSERS = {
     "perfdata": r"perfdata/(?!.*encode|writer)|stream/",
     "elf": r"binary/(elf/|symbols)",
-    "unwind": r"binary/cfi/|unwind/",
+    "unwind": r"binary/cfi/|unwind/(?!reconstruct|compare)",
     "dwarf": r"binary/dwarf/(?!libdw)",
     "jit": r"binary/jit/",
     "go": r"binary/go/",
@@ -36,6 +34,13 @@ PARSERS = {
 class Effort(NamedTuple):
     seconds: float
     executions: int
+
+
+class Coverage(NamedTuple):
+    """Edges have no total, as that would count the ways into every sanitizer's report."""
+    functions: int
+    functions_reached: int
+    edges_reached: int
 
 
 def cpu_seconds() -> float:
@@ -70,12 +75,16 @@ def fuzz_for(seconds: int, build: Path, target: str, folders: list[Path]) -> Eff
     return total
 
 
-def coverage(build: Path, target: str, folders: list[Path]) -> tuple[int, int]:
-    """How many edges of the parser's control flow the inputs reach, and how many it has."""
+def measure_coverage(build: Path, target: str, folders: list[Path]) -> Coverage:
     report = run_libfuzzer(build, target, "-runs=0", "-print_coverage=1", *folders)
-    files = f"{re.escape(str(SOURCES))}/(?:{PARSERS[target]})"
-    functions = re.findall(rf"_FUNC: .* edges: (\d+)/(\d+) \S+ {files}", report)
-    return sum(int(function[0]) for function in functions), sum(int(function[1]) for function in functions)
+    edges = [int(function[1]) for function in
+             re.finditer(rf"_FUNC: .* edges: (\d+)/\d+ \S+ .*/src/(?:{PARSERS[target]})", report)]
+    return Coverage(len(edges), sum(count > 0 for count in edges), sum(edges))
+
+
+def row_of(target: str, effort: Effort, coverage: Coverage) -> str:
+    return (f"| `{target}` | {effort.seconds / 60:.1f} | {effort.executions:,} "
+            f"| {coverage.functions_reached} of {coverage.functions} | {coverage.edges_reached:,} |")
 
 
 def main() -> None:
@@ -88,7 +97,7 @@ def main() -> None:
     if unknown := set(options.targets) - set(PARSERS):
         parser.error(f"there is no target {min(unknown)}")
 
-    print("| Target | CPU minutes | Executions | Edges of its parser reached |\n|---|--:|--:|--:|")
+    print("| Target | CPU minutes | Executions | Functions reached | Edges reached |\n|---|--:|--:|--:|--:|")
     for target in options.targets:
         with tempfile.TemporaryDirectory() as fresh:
             corpus = Path(fresh) if options.short else options.build / "corpus" / target
@@ -96,11 +105,10 @@ def main() -> None:
             folders = [corpus, options.build / "seeds" / target]
             effort = (fuzz(options.build, target, *SHORT_PASS, *folders) if options.short else
                       fuzz_for(options.seconds, options.build, target, folders))
-            reached, edges = coverage(options.build, target, folders)
-        if reached <= LEAST_COVERAGE * edges:
-            sys.exit(f"the {target} target reaches only {reached} of its parser's {edges} edges")
-        print(f"| `{target}` | {effort.seconds / 60:.1f} | {effort.executions:,} "
-              f"| {reached / edges:.0%} of {edges:,} |", flush=True)
+            coverage = measure_coverage(options.build, target, folders)
+        print(row_of(target, effort, coverage), flush=True)
+        if coverage.functions_reached <= LEAST_COVERAGE * coverage.functions:
+            sys.exit(f"the {target} target no longer reaches most of its parser")
 
 
 if __name__ == "__main__":
