@@ -23,7 +23,7 @@ PARSERS = {
     "dwarf": r"binary/dwarf/(?!libdw)",
     "jit": r"binary/jit/",
     "go": r"binary/go/",
-    "kernel": r"binary/(kernel/k|kinds/(kernel|module))",
+    "kernel": r"binary/(kernel/(?!running)|kinds/(kernel|module))",
     "syntax": r"probe/(spec|plan|value/(object|fields))|record/events/(terms|resolve|selection)"
               r"|profile/ranges|cli/(options|quantity)",
     "import": r"import/",

@@ -35,6 +35,7 @@ OTHER_CPUS = ["armv7a-linux-gnueabihf", "armv7a-linux-gnueabihf -mthumb -O0", "i
 # The strings in these tests are the seeds of the grammars.
 SYNTAX_TESTS = ["probe/test_*.py", "events/test_*.py", "report/test_report.py", "script/test_like_perf.py",
                 "record/test_record_options.py", "unit/events_test.c"]
+MODULE_LISTS = b"a_b 16384 1 c, Live 0xffffffffc0100000\nc 4096 0 - Live 0x0\nfs/a-b.ko.xz: fs/c.ko\n"
 
 Seeds = Iterator[tuple[str, bytes]]
 
@@ -94,7 +95,7 @@ def from_file(path: Path, data: bytes) -> Seeds:
 def for_kernel(files: list[Path]) -> Seeds:
     """Each kallsyms alone, and the longest with each of the kernel's ELF files."""
     texts = [path.read_bytes() for path in files if path.name == "kallsyms" and path.stat().st_size < 4096]
-    yield from (("kernel", text) for text in texts)
+    yield from (("kernel", text) for text in [*texts, MODULE_LISTS])
     for path in files:
         if texts and (path.name in ("kcore", "vmlinux") or path.suffix == ".ko"):
             with path.open("rb") as file:

@@ -1,8 +1,11 @@
-/* The text of kallsyms, for the kernel and its modules. An ELF file after it is kcore, vmlinux and a module.
- */
+/* The text of kallsyms, or of the lists of modules. An ELF file after it is kcore, vmlinux and a module. */
+#include <sys/utsname.h>
+
+#include "base/text.h"
 #include "binaries.h"
 #include "binary/kernel/kallsyms.h"
 #include "binary/kernel/kcore.h"
+#include "binary/kernel/modules.h"
 
 FUZZ_MUTATE_SECTIONS("!(.debug_*|.comment)")
 
@@ -53,9 +56,27 @@ static void question_images(const struct hl_kallsyms *kallsyms, struct hl_images
 	question_image(images, spec, 0);
 }
 
+/* Each of the two lists skips the other's lines. */
+static void as_lists_of_modules(struct hl_bytes text)
+{
+	struct utsname system;
+	uname(&system);
+	HL_AUTO_FREE char *installed = hl_format("lib/modules/%s/modules.dep", system.release);
+	FUZZ_CHECK(installed);
+	fuzz_file(installed, text);
+	fuzz_file("proc/modules", text);
+	HL_CLEANUP(hl_arena_deinit) struct hl_arena arena = { 0 };
+	HL_AUTO_VEC struct hl_loaded_modules modules = { 0 };
+	FUZZ_CHECK(fuzz_succeeds(hl_loaded_modules_read(fuzz_path(""), &arena, &modules)));
+	hl_vec_foreach (module, &modules.all)
+		fuzz_read_text(module->path);
+}
+
 void fuzz_one(struct hl_bytes input)
 {
 	struct fuzz_pair files = fuzz_split(input);
+	if (input.size && memmem(files.first.data, files.first.size, ".ko", strlen(".ko")))
+		as_lists_of_modules(files.first);
 	const char *kallsyms_path = fuzz_file("kallsyms", files.first);
 	const char *elf_path = fuzz_file("kcore", files.second);
 	HL_OWNED(hl_kcore) *kcore = NULL;
