@@ -65,7 +65,7 @@ fuzz: all
 		-DHOTLINE_SANITIZE=address,undefined
 	@cmake --build $(FUZZ_BUILD) --target fuzz_targets
 	HOTLINE_BUILD=$(BUILD) $(PYTHON) fuzz/seeds.py $(FUZZ_BUILD)/seeds
-	$(PYTHON) fuzz/run.py --build $(FUZZ_BUILD) $(FUZZ_FLAGS)
+	$(PYTHON) fuzz/campaign.py --build $(FUZZ_BUILD) $(FUZZ_FLAGS)
 
 demo: all
 	@scripts/install-packages demo
