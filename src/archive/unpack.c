@@ -20,7 +20,7 @@
 	X(archive_read_support_filter_zstd) \
 	X(archive_read_open_fd)             \
 	X(archive_read_next_header)         \
-	X(archive_read_data_into_fd)        \
+	X(archive_read_data_block)          \
 	X(archive_read_free)                \
 	X(archive_error_string)             \
 	X(archive_errno)                    \
@@ -60,13 +60,34 @@ static struct hl_error *check(const struct unpacker *unpacker, int status)
 				unpacker->lib.archive_error_string(unpacker->archive));
 }
 
+/* We write no holes. A few bytes could claim gigabytes of them, which the store would then fill in. */
+static struct hl_error *copy_member(struct unpacker *unpacker, int64_t size, int fd)
+{
+	for (int64_t done = 0; done < size;) {
+		const void *block;
+		size_t block_size;
+		la_int64_t offset;
+		int status = unpacker->lib.archive_read_data_block(unpacker->archive, &block, &block_size,
+								   &offset);
+		HL_TRY(check(unpacker, status));
+		if (status == ARCHIVE_EOF || offset != done)
+			return hl_error_new(HL_UNSUPPORTED,
+					    "it is a sparse file, which `hotline archive` never packs");
+		int os_error = hl_write_all(fd, block, block_size);
+		if (os_error)
+			return hl_error_os(os_error, "writing");
+		done += (int64_t)block_size;
+	}
+	return NULL;
+}
+
 static struct hl_error *extract(struct unpacker *unpacker, const struct stat *member, int max_gib, int fd)
 {
 	if (member->st_size >> 30 >= max_gib)
 		return hl_error_new(HL_LIMIT, "a file in it is past the limit of %d GiB", max_gib);
 	unpacker->totals.bytes += (uint64_t)member->st_size;
 	hl_progress(unpacker->notifier, "Unpacking", unpacker->totals.bytes, 0);
-	return check(unpacker, unpacker->lib.archive_read_data_into_fd(unpacker->archive, fd));
+	return copy_member(unpacker, member->st_size, fd);
 }
 
 static struct hl_error *extract_recording(struct unpacker *unpacker, const struct stat *member,

@@ -194,3 +194,14 @@ def test_bad_archives(box, builds):
     for name, cause in {"cut": "runcated", "forged": "not the build", "empty": "no recording",
                         "perf.data": "not an archive", "absent": "No such file"}.items():
         assert cause in box.hotline("archive", "--unpack", "-o", f"{name}.out", name, status=1).stderr
+
+
+@pytest.mark.parametrize("data_at", [0, 1 << 30])
+def test_a_sparse_member_is_refused(box, data_at):
+    with open(box / "perf.data", "wb") as sparse:
+        sparse.truncate(2 << 30)
+        sparse.seek(data_at)
+        sparse.write(b"data")
+    box.run(need("tar"), "--sparse", "-cf", "holes.tar", "perf.data")
+    assert "sparse file" in box.hotline("archive", "--unpack", "-o", "out", "holes.tar", status=1).stderr
+    assert not (box / "out").exists()
